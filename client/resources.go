@@ -1,0 +1,168 @@
+package client
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Page is one page of a list. NextPageToken is empty on the last.
+type Page[T any] struct {
+	Items         []T    `json:"items"`
+	NextPageToken string `json:"next_page_token,omitempty"`
+}
+
+// Flow is one version of a flow.
+type Flow struct {
+	Name        string          `json:"name"`
+	Version     int             `json:"version"`
+	Current     bool            `json:"current" doc:"Whether a trigger that names no version runs this one."`
+	Description string          `json:"description,omitempty"`
+	InputSchema json.RawMessage `json:"input_schema,omitempty"`
+	Source      string          `json:"source,omitempty" doc:"The YAML as submitted. Lists leave it out."`
+	CreatedBy   string          `json:"created_by"`
+	CreatedAt   time.Time       `json:"created_at"`
+	Warnings    []Diagnostic    `json:"warnings,omitempty" doc:"Only in the answer to a submit."`
+}
+
+// Diagnostic is one problem in a file. Lines and columns count from 1, columns in characters.
+type Diagnostic struct {
+	Severity string `json:"severity" enum:"error,warning"`
+	File     string `json:"file,omitempty"`
+	Line     int    `json:"line"`
+	Column   int    `json:"column"`
+	Message  string `json:"message"`
+	Source   string `json:"source,omitempty" doc:"The text of the line."`
+}
+
+// Trigger asks for a run.
+type Trigger struct {
+	Input   json.RawMessage `json:"input,omitempty"`
+	Version int             `json:"version,omitempty" minimum:"1" doc:"Default: the current version."`
+}
+
+// Run is one execution of a flow.
+type Run struct {
+	ID          string          `json:"id"`
+	Flow        string          `json:"flow"`
+	Version     int             `json:"version"`
+	Status      string          `json:"status" enum:"running,waiting,succeeded,failed,canceled"`
+	Caller      string          `json:"caller"`
+	Input       json.RawMessage `json:"input,omitempty"`
+	Output      json.RawMessage `json:"output,omitempty"`
+	Error       *Failure        `json:"error,omitempty"`
+	CreatedAt   time.Time       `json:"created_at"`
+	EndedAt     time.Time       `json:"ended_at,omitzero"`
+	TraceID     string          `json:"trace_id,omitempty"`
+	TemporalURL string          `json:"temporal_url,omitempty"`
+}
+
+// Failure is why a run, a step or a call failed: the flow language's error.
+type Failure struct {
+	Type    string          `json:"type"`
+	Code    string          `json:"code,omitempty"`
+	Message string          `json:"message"`
+	Step    string          `json:"step,omitempty"`
+	Agent   string          `json:"agent,omitempty"`
+	Details json.RawMessage `json:"details,omitempty"`
+}
+
+// Step is one execution of a step.
+type Step struct {
+	Path        string          `json:"path"`
+	Parent      string          `json:"parent,omitempty" doc:"The path of the step that holds this one."`
+	Kind        string          `json:"kind"`
+	Skill       string          `json:"skill,omitempty"`
+	Status      string          `json:"status" enum:"running,waiting,succeeded,failed,skipped,canceled"`
+	Input       *Call           `json:"input,omitempty"`
+	Output      json.RawMessage `json:"output,omitempty"`
+	Error       *Failure        `json:"error,omitempty"`
+	Attempts    []Attempt       `json:"attempts"`
+	StartedAt   time.Time       `json:"started_at"`
+	EndedAt     time.Time       `json:"ended_at,omitzero"`
+	NextRetryAt time.Time       `json:"next_retry_at,omitzero"`
+	WaitingOn   string          `json:"waiting_on,omitempty"`
+}
+
+// Attempt is one try of a call. EndedAt is zero while it is in flight.
+type Attempt struct {
+	Number    int       `json:"number"`
+	Agent     string    `json:"agent,omitempty"`
+	Instance  string    `json:"instance,omitempty"`
+	TaskID    string    `json:"task_id,omitempty"`
+	StartedAt time.Time `json:"started_at"`
+	EndedAt   time.Time `json:"ended_at,omitzero"`
+	Error     *Failure  `json:"error,omitempty"`
+}
+
+// Event is one change in a run. The stream ends after the run's own last event.
+type Event struct {
+	ID   int64     `json:"id"`
+	Type string    `json:"type" enum:"run,step"`
+	At   time.Time `json:"at"`
+	// Status is the run's or the step's, by Type.
+	Status string   `json:"status"`
+	Step   *Step    `json:"step,omitempty" doc:"The step as it now stands, without its input and output."`
+	Error  *Failure `json:"error,omitempty" doc:"Why the run failed."`
+}
+
+// Call is what an agent is given.
+type Call struct {
+	With json.RawMessage `json:"with,omitempty"`
+	Text string          `json:"text,omitempty"`
+}
+
+// Answer is what an agent gave back for one routed call.
+type Answer struct {
+	Output   json.RawMessage `json:"output"`
+	Text     string          `json:"text,omitempty"`
+	Agent    string          `json:"agent"`
+	Instance string          `json:"instance"`
+	TaskID   string          `json:"task_id,omitempty"`
+}
+
+// Registration adds an instance of an agent, or updates it. It has a URL, a Card or both.
+type Registration struct {
+	URL      string          `json:"url,omitempty" doc:"Where the agent, or its card, is served."`
+	Card     json.RawMessage `json:"card,omitempty" doc:"The agent card, so that it is not fetched."`
+	Agent    string          `json:"agent,omitempty" doc:"Default: the card's name."`
+	Instance string          `json:"instance,omitempty" doc:"The instance's id. Default: made from its URL."`
+}
+
+// Agent is a registered agent with its instances.
+type Agent struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Card        json.RawMessage `json:"card"`
+	Skills      []Contract      `json:"skills"`
+	Instances   []Instance      `json:"instances"`
+	Warnings    []string        `json:"warnings,omitempty" doc:"Only in the answer to a registration."`
+}
+
+// Contract is what one version of a skill takes, gives and promises.
+type Contract struct {
+	ID           string          `json:"id"`
+	Version      string          `json:"version"`
+	Description  string          `json:"description,omitempty"`
+	InputSchema  json.RawMessage `json:"input_schema,omitempty"`
+	OutputSchema json.RawMessage `json:"output_schema,omitempty"`
+	Timeout      string          `json:"timeout,omitempty"`
+	Idempotent   *bool           `json:"idempotent,omitempty"`
+	ReadOnly     *bool           `json:"read_only,omitempty"`
+}
+
+// Instance is one running copy of an agent.
+type Instance struct {
+	ID        string  `json:"id"`
+	URL       string  `json:"url"`
+	State     string  `json:"state" enum:"healthy,suspect,excluded,draining"`
+	Score     float64 `json:"score"`
+	Signals   Signals `json:"signals"`
+	LastError string  `json:"last_error,omitempty"`
+}
+
+// Signals are the measurements behind an instance's score.
+type Signals struct {
+	SuccessRate float64 `json:"success_rate"`
+	LatencyMS   float64 `json:"latency_ms"`
+	Calls       int64   `json:"calls"`
+}

@@ -1,0 +1,44 @@
+// Package fault classifies why a request was refused, so that every door can
+// answer in its own protocol's terms.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Kind is a class of refusal. Match one with errors.Is.
+type Kind string
+
+// The kinds.
+const (
+	Invalid  Kind = "invalid"
+	NotFound Kind = "not found"
+	Conflict Kind = "conflict"
+	TooLarge Kind = "too large"
+	// Unavailable means that the database or Temporal is down, and a repeat may work.
+	Unavailable Kind = "unavailable"
+)
+
+func (k Kind) Error() string { return string(k) }
+
+// Errorf makes an error of this kind. Its message is for the user, and does not name the kind.
+func (k Kind) Errorf(format string, args ...any) error {
+	return &fault{kind: k, err: fmt.Errorf(format, args...)}
+}
+
+// KindOf returns the outermost kind in err's chain, or "" if there is none.
+func KindOf(err error) Kind {
+	if f, ok := errors.AsType[*fault](err); ok {
+		return f.kind
+	}
+	return ""
+}
+
+type fault struct {
+	kind Kind
+	err  error
+}
+
+func (f *fault) Error() string   { return f.err.Error() }
+func (f *fault) Unwrap() []error { return []error{f.kind, f.err} }

@@ -1,0 +1,60 @@
+package protocol
+
+import (
+	"time"
+
+	"github.com/reachflow/reachflow/internal/plan"
+)
+
+// TaskQueue is where runs are interpreted.
+const TaskQueue = "reachflow"
+
+// DefaultZone is the zone of agents and workers that name none.
+const DefaultZone = "default"
+
+// ZoneQueue is the task queue of the workers that can reach a zone's agents.
+func ZoneQueue(zone string) string { return "reachflow-zone-" + zone }
+
+// Origin says on whose behalf something is done.
+type Origin struct {
+	Namespace string `json:"namespace"`
+	Caller    string `json:"caller"`
+}
+
+// RunRef names a run. Its ID is also the Temporal workflow id.
+type RunRef struct {
+	Origin
+	ID string `json:"id,omitempty"`
+}
+
+// Start is the workflow's input. The workflow's type is the flow's name.
+type Start struct {
+	Run     RunRef     `json:"run"`
+	Version int        `json:"version"`
+	Input   Value      `json:"input"`
+	Plan    *plan.Flow `json:"plan"`
+}
+
+// Status is the state of a run or a step. Only a step is ever Skipped.
+type Status string
+
+// The statuses.
+const (
+	Running   Status = "running"
+	Waiting   Status = "waiting"
+	Succeeded Status = "succeeded"
+	Failed    Status = "failed"
+	Skipped   Status = "skipped"
+	Canceled  Status = "canceled"
+)
+
+// Ended tells that the status will not change again.
+func (s Status) Ended() bool { return s != Running && s != Waiting }
+
+// Ending is how a run ended.
+type Ending struct {
+	Status Status      `json:"status"`
+	Output Value       `json:"output,omitzero"`
+	Error  *plan.Error `json:"error,omitempty"`
+	At     time.Time   `json:"at"`
+}

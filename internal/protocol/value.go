@@ -1,0 +1,33 @@
+// Package protocol defines what a run's history holds: the inputs and results
+// of its workflow and activities. Its JSON forms are a stored format.
+package protocol
+
+import "encoding/json"
+
+// InlineLimit is the most bytes of JSON that a Value holds itself.
+const InlineLimit = 64 << 10
+
+// Value is a JSON value, or a handle to a stored one. The handle stands beside
+// the data and never inside it, so no agent can forge one. The zero Value is absent.
+type Value struct {
+	Data   json.RawMessage `json:"data,omitempty"`
+	Handle *Handle         `json:"handle,omitempty"`
+}
+
+// Handle names a value in its namespace's store.
+type Handle struct {
+	// Hash is the SHA-256 of the JSON, in hex.
+	Hash string `json:"hash"`
+	Size int    `json:"size"`
+}
+
+// IsZero tells that the value is absent.
+func (v Value) IsZero() bool { return len(v.Data) == 0 && v.Handle == nil }
+
+// Size is the length of the value's JSON, wherever it is kept.
+func (v Value) Size() int {
+	if v.Handle != nil {
+		return v.Handle.Size
+	}
+	return len(v.Data)
+}

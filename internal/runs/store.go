@@ -1,0 +1,108 @@
+package runs
+
+import (
+	"context"
+	"time"
+
+	"github.com/reachflow/reachflow/internal/plan"
+	"github.com/reachflow/reachflow/internal/protocol"
+)
+
+// Flow is one immutable version of a flow.
+type Flow struct {
+	protocol.Origin
+	Name    string
+	Version int
+	Current bool
+	Source  string
+	// Digest is equal for two versions exactly when they are the same flow.
+	Digest    string
+	Plan      *plan.Flow
+	CreatedAt time.Time
+}
+
+// Run is the row of one run.
+type Run struct {
+	protocol.RunRef
+	Flow    string
+	Version int
+	Status  protocol.Status
+	Input   protocol.Value
+	Output  protocol.Value
+	Error   *plan.Error
+	// Key is the trigger's idempotency key, if any. It is unique for a flow in a namespace.
+	Key string
+	// Digest tells whether a repeated trigger had the same body.
+	Digest string
+	// Begun tells that the run's workflow has claimed the row.
+	Begun     bool
+	TraceID   string
+	CreatedAt time.Time
+	EndedAt   time.Time
+}
+
+// Event is one change in a run. IDs grow within a run, in the order of their commits.
+type Event struct {
+	ID int64
+	At time.Time
+	// Step is the step that changed, without its input and output, and with
+	// its attempt in flight. It is nil when the run itself changed.
+	Step   *protocol.StepRecord
+	Status protocol.Status
+	Error  *plan.Error
+}
+
+// Filter narrows a list of runs. A zero field matches all.
+type Filter struct {
+	Flow          string
+	Status        protocol.Status
+	CreatedBefore time.Time
+}
+
+// FlowStore keeps flows. What is missing is a fault.NotFound.
+type FlowStore interface {
+	// SaveFlow stores f as the flow's next version, unless an earlier version
+	// has its Digest. It returns that version, and whether it is new. The
+	// version becomes current if activate is set. Numbers are never used
+	// twice for a name, even after DeleteFlow.
+	SaveFlow(ctx context.Context, f Flow, activate bool) (saved Flow, created bool, err error)
+	// Flow returns one version; 0 means the current one or, if none is current, the latest.
+	Flow(ctx context.Context, namespace, name string, version int) (Flow, error)
+	// Flows lists version 0 of each flow whose name sorts after the given one.
+	Flows(ctx context.Context, namespace, after string, limit int) ([]Flow, error)
+	// FlowNames lists the names of all flows in the namespace.
+	FlowNames(ctx context.Context, namespace string) ([]string, error)
+	// FlowVersions lists the versions below before (0: all), the newest first.
+	FlowVersions(ctx context.Context, namespace, name string, before, limit int) ([]Flow, error)
+	ActivateFlow(ctx context.Context, namespace, name string, version int) error
+	// DeleteFlow hides the flow and its versions. RunPlan still finds them.
+	DeleteFlow(ctx context.Context, namespace, name string) error
+	// RunPlan returns the plan of a version, even a deleted one.
+	RunPlan(ctx context.Context, namespace, name string, version int) (*plan.Flow, error)
+}
+
+// RunStore keeps runs, their steps and their events. What is missing is a fault.NotFound.
+type RunStore interface {
+	// InsertRun stores r with its first event, unless its flow has a run with
+	// its Key. It returns the stored run, and whether that is r.
+	InsertRun(ctx context.Context, r Run) (stored Run, created bool, err error)
+	// RunByKey finds the run that an idempotency key made.
+	RunByKey(ctx context.Context, namespace, flow, key string) (Run, error)
+	// WithdrawRun deletes a run unless it has begun, and tells whether it did.
+	WithdrawRun(ctx context.Context, namespace, id string) (bool, error)
+	Run(ctx context.Context, namespace, id string) (Run, error)
+	// Runs lists runs whose ids sort below before ("": all), the newest first. Ids sort by age.
+	Runs(ctx context.Context, namespace string, f Filter, before string, limit int) ([]Run, error)
+	// OpenRuns lists the runs of all namespaces that have not ended, by id, from after the given one.
+	OpenRuns(ctx context.Context, after string, limit int) ([]Run, error)
+	// CloseRun ends a run that its workflow will not end, and cancels its open
+	// steps. It does nothing to a run that has ended. No later journal changes the run.
+	CloseRun(ctx context.Context, namespace, id string, e protocol.Ending) error
+	// Steps lists a run's steps from after the given Position (they count from 1).
+	// An open step's Attempts include the one in flight.
+	Steps(ctx context.Context, namespace, id string, after, limit int) ([]protocol.StepRecord, error)
+	Events(ctx context.Context, namespace, id string, after int64, limit int) ([]Event, error)
+	// WatchRun signals after each new event of the run, from any process, until
+	// stop is called. Signals coalesce and can be lost, so keep a slow poll behind it.
+	WatchRun(id string) (changed <-chan struct{}, stop func())
+}
