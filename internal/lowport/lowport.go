@@ -9,8 +9,7 @@ import (
 )
 
 // The range lies below every system's ephemeral ports, so that no outgoing
-// connection takes a port before its server does. It also fits the SMALLINT in
-// which Temporal keeps a membership port on PostgreSQL.
+// connection takes a port before its server does.
 const first, end = 11000, 32768
 
 // Free returns n different ports that were free a moment ago.

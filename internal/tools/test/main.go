@@ -1,0 +1,72 @@
+// Command test runs the project's tests, and prints what failed, what was skipped and why, and a count.
+//
+//	go run ./internal/tools/test [-race] [packages]
+//
+// The packages are ./... unless named. Subtests count as tests, and a package
+// that fails outside its tests, as when it does not compile, counts as one failure.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+)
+
+func main() {
+	race := flag.Bool("race", false, "use the race detector, which needs a C compiler, on the packages that do not link the Temporal server")
+	flag.Parse()
+	if !run(os.Stdout, *race, flag.Args()) {
+		os.Exit(1)
+	}
+}
+
+// run always ends its output with the count.
+func run(out io.Writer, race bool, patterns []string) (ok bool) {
+	if len(patterns) == 0 {
+		patterns = []string{"./..."}
+	}
+	r := newReport(out)
+	if race {
+		testWithRace(r, patterns)
+	} else {
+		goTest(r, patterns)
+	}
+	r.summarize()
+	return r.failed == 0
+}
+
+func testWithRace(r *report, patterns []string) {
+	light, heavy, err := splitByServer(patterns)
+	if err != nil {
+		r.fail("go list", err.Error()+"\n")
+		return
+	}
+	if len(light) > 0 {
+		goTest(r, append([]string{"-race"}, light...))
+	}
+	if len(heavy) > 0 {
+		goTest(r, heavy)
+	}
+}
+
+// goTest takes no result from the cache, which cannot see the programs that tests
+// build and run. Its timeout allows for such a build from cold. Vet is left to the
+// linter: here it would analyze the whole Temporal server once more.
+func goTest(r *report, args []string) {
+	failedBefore := r.failed
+	cmd := exec.Command("go", append([]string{"test", "-json", "-count=1", "-vet=off", "-timeout=30m"}, args...)...)
+	cmd.Stderr = os.Stderr
+	events, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err == nil {
+		err = errors.Join(r.read(events), cmd.Wait())
+	}
+	if err != nil && r.failed == failedBefore {
+		r.fail("go test", fmt.Sprintln(err))
+	}
+}
