@@ -1,0 +1,198 @@
+version: "2"
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable: [depguard]
+  exclusions:
+    rules:
+      - linters: [errcheck]
+        text: 'Error return value of `(.*\.)?Close` is not checked'
+  settings:
+    errcheck:
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    depguard:
+      # A rule for each room, listing what it may import of this module. Tests may import more.
+      # internal/app, the commands and the command line are wiring, and have no list.
+      rules:
+        plan:
+          files: ["**/internal/plan/**", "!$test"]
+          list-mode: lax
+          deny: &other-rooms
+            - pkg: github.com/reachflow/reachflow/
+              desc: this room may not import it (docs/architecture.md)
+          allow:
+            - &fault github.com/reachflow/reachflow/internal/fault
+            - &nearest github.com/reachflow/reachflow/internal/nearest
+        yamltree:
+          files: ["**/internal/yamltree/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+        dsl:
+          files: ["**/dsl/*.go", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+            - github.com/reachflow/reachflow/internal/plan
+            - github.com/reachflow/reachflow/internal/yamltree
+        a2a:
+          files: ["**/a2a/*.go", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+        registry:
+          files: ["**/registry/*.go", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+            - github.com/reachflow/reachflow/internal/plan
+        workflows:
+          files: ["**/workflows/*.go", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+            - github.com/reachflow/reachflow/internal/plan
+            - github.com/reachflow/reachflow/internal/protocol
+        protocol:
+          files: ["**/internal/protocol/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+            - github.com/reachflow/reachflow/internal/plan
+        values:
+          files: ["**/internal/values/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+            - github.com/reachflow/reachflow/internal/plan
+            - github.com/reachflow/reachflow/internal/protocol
+        dispatch:
+          files: ["**/internal/dispatch/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+            - github.com/reachflow/reachflow/a2a
+            - github.com/reachflow/reachflow/registry
+            - github.com/reachflow/reachflow/internal/plan
+            - github.com/reachflow/reachflow/internal/protocol
+            - github.com/reachflow/reachflow/internal/values
+        activities:
+          files: ["**/internal/activities/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+            - github.com/reachflow/reachflow/a2a
+            - github.com/reachflow/reachflow/registry
+            - github.com/reachflow/reachflow/workflows
+            - github.com/reachflow/reachflow/internal/dispatch
+            - github.com/reachflow/reachflow/internal/plan
+            - github.com/reachflow/reachflow/internal/protocol
+            - github.com/reachflow/reachflow/internal/values
+        enroll:
+          files: ["**/internal/enroll/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+            - github.com/reachflow/reachflow/a2a
+            - github.com/reachflow/reachflow/registry
+            - github.com/reachflow/reachflow/internal/plan
+        runs:
+          files: ["**/internal/runs/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+            - github.com/reachflow/reachflow/dsl
+            - github.com/reachflow/reachflow/registry
+            - github.com/reachflow/reachflow/internal/plan
+            - github.com/reachflow/reachflow/internal/protocol
+            - github.com/reachflow/reachflow/internal/values
+        store:
+          files: ["**/internal/store/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+            - github.com/reachflow/reachflow/registry
+            - github.com/reachflow/reachflow/internal/dispatch
+            - github.com/reachflow/reachflow/internal/runs
+            - github.com/reachflow/reachflow/internal/plan
+            - github.com/reachflow/reachflow/internal/protocol
+            - github.com/reachflow/reachflow/internal/values
+        api:
+          files: ["**/internal/api/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+            - github.com/reachflow/reachflow/a2a
+            - github.com/reachflow/reachflow/client
+            - github.com/reachflow/reachflow/dsl
+            - github.com/reachflow/reachflow/registry
+            - github.com/reachflow/reachflow/internal/dispatch
+            - github.com/reachflow/reachflow/internal/enroll
+            - github.com/reachflow/reachflow/internal/runs
+            - github.com/reachflow/reachflow/internal/plan
+            - github.com/reachflow/reachflow/internal/protocol
+            - github.com/reachflow/reachflow/internal/values
+        embedded:
+          files: ["**/internal/embedded/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+            - github.com/reachflow/reachflow/internal/lowport
+        client:
+          files: ["**/client/*.go", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+            - github.com/reachflow/reachflow/a2a
+        light-sdk:
+          files: ["**/client/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: go.temporal.io/, desc: the SDK links no Temporal}
+            - {pkg: database/sql, desc: the SDK links no SQL}
+            - {pkg: github.com/jackc/pgx/, desc: the SDK links no SQL}
+            - {pkg: modernc.org/sqlite, desc: the SDK links no SQL}
+        temporal-server:
+          files: ["$all", "!**/internal/embedded/**", "!**/internal/dev/**", "!**/cmd/reachflow/*.go", "!**/e2e/*.go"]
+          list-mode: lax
+          deny:
+            - {pkg: go.temporal.io/server, desc: &slow "it takes minutes to compile, so only dev, demo and the end-to-end tests link it"}
+            - {pkg: github.com/temporalio/ui-server, desc: *slow}
+            - {pkg: github.com/reachflow/reachflow/internal/embedded, desc: *slow}
