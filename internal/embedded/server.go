@@ -30,6 +30,7 @@ type server struct {
 	address  string
 	services temporal.Server
 	log      *logger
+	endPolls context.CancelFunc
 }
 
 func startServer(ctx context.Context, c Config) (*server, error) {
@@ -71,22 +72,25 @@ func newServer(c Config, stores config.Persistence) (*server, error) {
 		addresses[name] = netip.AddrPortFrom(loopback, uint16(ports[i]))
 	}
 
-	s := &server{address: frontend.String(), log: &logger{to: c.Log}}
-	if s.services, err = buildServices(stores, addresses, s.log); err != nil {
+	stopping, endPolls := context.WithCancel(context.Background())
+	s := &server{address: frontend.String(), log: &logger{to: c.Log}, endPolls: endPolls}
+	options := append(serverOptions(stores, addresses, s.log), temporal.WithChainedFrontendGrpcInterceptors(endPollsWith(stopping)))
+	if s.services, err = buildServices(options); err != nil {
 		return nil, err
 	}
 	s.log.enter(changing)
 	return s, nil
 }
 
-func buildServices(stores config.Persistence, addresses map[string]netip.AddrPort, log *logger) (_ temporal.Server, err error) {
+func buildServices(options []temporal.ServerOption) (_ temporal.Server, err error) {
 	defer hideTraceExporter()()
 	defer catchFatal(&err)
-	return temporal.NewServer(serverOptions(stores, addresses, log)...)
+	return temporal.NewServer(options...)
 }
 
 func (s *server) stop() error {
 	s.log.enter(changing)
+	s.endPolls()
 	if err := s.services.Stop(); err != nil {
 		return fmt.Errorf("stopping Temporal: %w", err)
 	}

@@ -69,7 +69,6 @@ func Start(ctx context.Context, c Config) (*Stack, error) {
 	return stack, nil
 }
 
-// Stop frees the ports, and may be called again. Stop the workers first: the
-// server gives their open polls a second to end. Temporal's SQLite driver keeps
-// the files in DataDir open until the process ends.
+// Stop frees the ports, and may be called again. Calls in flight get a second to end.
+// Temporal's SQLite driver keeps the files in DataDir open until the process ends.
 func (s *Stack) Stop() error { return s.stop() }

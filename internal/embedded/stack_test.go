@@ -198,7 +198,7 @@ func TestAPortLostWhileBuildingIsAnError(t *testing.T) {
 	for _, name := range innerServices {
 		addresses[name] = addressOf(busy)
 	}
-	_, err = buildServices(stores, addresses, &logger{to: slog.New(slog.DiscardHandler)})
+	_, err = buildServices(serverOptions(stores, addresses, &logger{to: slog.New(slog.DiscardHandler)}))
 	require.ErrorIs(t, err, errFatal)
 	require.ErrorContains(t, err, busy.Addr().String())
 }
