@@ -123,6 +123,7 @@ linters:
             - github.com/reachflow/reachflow/a2a
             - github.com/reachflow/reachflow/registry
             - github.com/reachflow/reachflow/internal/plan
+            - github.com/reachflow/reachflow/internal/protocol
         runs:
           files: ["**/internal/runs/**", "!$test"]
           list-mode: lax
