@@ -37,7 +37,8 @@ type Call struct {
 	Path string `json:"path,omitempty"`
 	// Key is the operation id, the same for every attempt.
 	Key string `json:"key"`
-	// Attempt counts from 1. A lost worker repeats an attempt under its old number.
+	// Attempt counts from 1 over the step's whole record. A lost worker
+	// repeats an attempt under its old number.
 	Attempt int   `json:"attempt"`
 	Route   Route `json:"route"`
 	With    Value `json:"with,omitzero"`
@@ -52,8 +53,9 @@ type Outcome struct {
 	Agent    string `json:"agent,omitempty"`
 	Instance string `json:"instance,omitempty"`
 	TaskID   string `json:"task_id,omitempty"`
-	Output   Value  `json:"output,omitzero"`
-	// Text is a JSON string. It is absent where it would only repeat Output.
+	// Output is absent where the answer's text is its output.
+	Output Value `json:"output,omitzero"`
+	// Text is a JSON string.
 	Text  Value       `json:"text,omitzero"`
 	Error *plan.Error `json:"error,omitempty"`
 	// RetryAfter is how long the agent asked to be left alone.
@@ -62,3 +64,14 @@ type Outcome struct {
 	Untried   bool      `json:"untried,omitempty"`
 	StartedAt time.Time `json:"started_at,omitzero"`
 }
+
+// Answer is the call's output.
+func (o Outcome) Answer() Value {
+	if o.Output.IsZero() {
+		return o.Text
+	}
+	return o.Output
+}
+
+// InstanceKey names the instance in a Call's Avoid.
+func (o Outcome) InstanceKey() string { return o.Agent + "/" + o.Instance }

@@ -19,6 +19,8 @@ type Handle struct {
 	// Hash is the SHA-256 of the JSON, in hex.
 	Hash string `json:"hash"`
 	Size int    `json:"size"`
+	// Text tells that the value is a string.
+	Text bool `json:"text,omitempty"`
 }
 
 // IsZero tells that the value is absent.
@@ -30,4 +32,12 @@ func (v Value) Size() int {
 		return v.Handle.Size
 	}
 	return len(v.Data)
+}
+
+// IsText tells that the value is a string.
+func (v Value) IsText() bool {
+	if v.Handle != nil {
+		return v.Handle.Text
+	}
+	return len(v.Data) > 0 && v.Data[0] == '"'
 }

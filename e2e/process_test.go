@@ -1,0 +1,124 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/reachflow/reachflow/internal/lowport"
+)
+
+// patience is how long a test waits for something that must happen.
+const patience = 2 * time.Minute
+
+func eventually(t testing.TB, what string, condition func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !condition(); time.Sleep(20 * time.Millisecond) {
+		require.True(t, time.Now().Before(deadline), "gave up waiting until "+what)
+	}
+}
+
+func freeAddress(t testing.TB) string {
+	ports, err := lowport.Free(1)
+	require.NoError(t, err)
+	return fmt.Sprintf("127.0.0.1:%d", ports[0])
+}
+
+// command is one of our programs, free of the settings of whoever runs the tests.
+func command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(filepath.Join(programs, program), args...)
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "REACHFLOW_") || strings.HasPrefix(v, "TEMPORAL_") || strings.HasPrefix(v, "OTEL_")
+	})
+	return cmd
+}
+
+// cli runs reachflow to its end.
+func cli(t testing.TB, args ...string) (stdout, stderr string, code int) {
+	var out, errs bytes.Buffer
+	cmd := command("reachflow", args...)
+	cmd.Stdout, cmd.Stderr = &out, &errs
+	err := cmd.Run()
+	require.NotNil(t, cmd.ProcessState, err)
+	return out.String(), errs.String(), cmd.ProcessState.ExitCode()
+}
+
+// process is a program that keeps running. Its output is shown if the test fails.
+type process struct {
+	t       testing.TB
+	cmd     *exec.Cmd
+	logFile string
+	ended   chan struct{}
+}
+
+// launch returns once the program is ready at address.
+func launch(t testing.TB, cmd *exec.Cmd, address string) *process {
+	t.Helper()
+	p := &process{t: t, cmd: cmd, logFile: filepath.Join(t.TempDir(), "log"), ended: make(chan struct{})}
+	log, err := os.Create(p.logFile)
+	require.NoError(t, err)
+	defer log.Close()
+	cmd.Stdout, cmd.Stderr = log, log
+	require.NoError(t, cmd.Start())
+	go func() {
+		_ = cmd.Wait()
+		close(p.ended)
+	}()
+	t.Cleanup(func() {
+		p.kill()
+		if said := p.said(); t.Failed() {
+			t.Logf("%s said:\n%s", cmd, said[max(0, len(said)-4000):])
+		}
+	})
+	eventually(t, cmd.Path+" is ready", func() bool {
+		select {
+		case <-p.ended:
+			t.Fatal(cmd.Path, "ended at its start")
+		default:
+		}
+		return ready(address)
+	})
+	return p
+}
+
+func ready(address string) bool {
+	response, err := http.Get("http://" + address + "/readyz")
+	if err != nil {
+		return false
+	}
+	defer response.Body.Close()
+	return response.StatusCode == http.StatusOK
+}
+
+func (p *process) said() string {
+	text, err := os.ReadFile(p.logFile)
+	require.NoError(p.t, err)
+	return string(text)
+}
+
+func (p *process) kill() {
+	_ = p.cmd.Process.Kill() // it may have ended
+	<-p.ended
+}
+
+// terminate sends SIGTERM, and requires a clean exit.
+func (p *process) terminate() {
+	p.t.Helper()
+	require.NoError(p.t, p.cmd.Process.Signal(syscall.SIGTERM))
+	select {
+	case <-p.ended:
+	case <-time.After(patience):
+		p.t.Fatal(p.cmd.Path, "did not stop")
+	}
+	require.Zero(p.t, p.cmd.ProcessState.ExitCode())
+}

@@ -1,0 +1,83 @@
+package activities
+
+import (
+	"cmp"
+	"fmt"
+	"sync"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/reachflow/reachflow/internal/protocol"
+	"github.com/reachflow/reachflow/workflows"
+)
+
+// stopWithin is how long calls in flight get to end when a worker stops. Another worker takes over the rest.
+const stopWithin = 10 * time.Second
+
+// Workers interprets runs, and calls the agents of one zone.
+type Workers struct{ runs, calls worker.Worker }
+
+// Registrar is a Temporal worker or test environment.
+type Registrar interface {
+	RegisterDynamicWorkflow(w any, options workflow.DynamicRegisterOptions)
+	RegisterActivityWithOptions(a any, options activity.RegisterOptions)
+}
+
+// NewWorkers returns workers that have not started.
+func NewWorkers(temporal client.Client, c Config) *Workers {
+	w := &Workers{
+		runs: worker.New(temporal, protocol.TaskQueue, worker.Options{
+			LocalActivityWorkerOnly:          true,
+			MaxConcurrentWorkflowTaskPollers: 8,
+			// A busy machine must not be taken for an interpreter that hangs.
+			DeadlockDetectionTimeout: 8 * time.Second,
+			WorkerStopTimeout:        stopWithin,
+		}),
+		calls: worker.New(temporal, protocol.ZoneQueue(cmp.Or(c.Zone, protocol.DefaultZone)), worker.Options{
+			DisableWorkflowWorker:            true,
+			MaxConcurrentActivityTaskPollers: 8,
+			MaxHeartbeatThrottleInterval:     heartbeatEvery / 2,
+			WorkerStopTimeout:                stopWithin,
+		}),
+	}
+	c.Register(w.runs, w.calls)
+	return w
+}
+
+// Register adds the interpreter with its local activities to runs, and a zone's activities to calls.
+func (c Config) Register(runs, calls Registrar) {
+	runs.RegisterDynamicWorkflow(workflows.Interpret, workflow.DynamicRegisterOptions{})
+	add := func(to Registrar, name string, f any) {
+		to.RegisterActivityWithOptions(f, activity.RegisterOptions{Name: name})
+	}
+	add(runs, protocol.BeginActivity, c.Store.BeginRun)
+	add(runs, protocol.RecordActivity, c.record)
+	add(runs, protocol.EvaluateActivity, c.Values.Evaluate)
+	add(runs, protocol.SliceActivity, c.Values.Slice)
+	add(calls, protocol.CallActivity, c.call)
+	add(calls, protocol.CancelActivity, c.Dispatcher.Cancel)
+}
+
+// Start begins to poll Temporal.
+func (w *Workers) Start() error {
+	if err := w.calls.Start(); err != nil {
+		return fmt.Errorf("starting the worker that calls agents: %w", err)
+	}
+	if err := w.runs.Start(); err != nil {
+		w.calls.Stop()
+		return fmt.Errorf("starting the worker that runs flows: %w", err)
+	}
+	return nil
+}
+
+// Stop takes no more work, and waits a while for what is in flight.
+func (w *Workers) Stop() {
+	var both sync.WaitGroup
+	both.Go(w.runs.Stop)
+	both.Go(w.calls.Stop)
+	both.Wait()
+}

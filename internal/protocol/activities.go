@@ -1,0 +1,99 @@
+package protocol
+
+import (
+	"time"
+
+	"github.com/reachflow/reachflow/internal/plan"
+)
+
+// The local activities, each with its input and result. History keeps only a
+// local activity's result, so its input may be large.
+const (
+	// BeginActivity takes a RunRef, and tells whether the run is still wanted.
+	BeginActivity = "begin"
+	// RecordActivity takes a Report and gives a Receipt.
+	RecordActivity = "record"
+	// EvaluateActivity takes an Evaluation and gives an Evaluated.
+	EvaluateActivity = "evaluate"
+	// SliceActivity takes a Slice and gives a Sliced.
+	SliceActivity = "slice"
+)
+
+// The activities that run in an agent's zone. Each takes a Call.
+const (
+	// CallActivity gives an Outcome. One with an error comes as the details of
+	// an application error, so that Temporal UI shows the attempt as failed.
+	CallActivity = "call"
+	// CancelActivity gives the attempt up, and gives an Outcome that names its task, if any.
+	CancelActivity = "cancel"
+)
+
+// Report is what a run has to say and to ask before it goes on.
+type Report struct {
+	Journal Journal  `json:"journal"`
+	Targets []Target `json:"targets,omitempty"`
+}
+
+// Receipt answers a Report.
+type Receipt struct {
+	// Unsaved tells that the store did not take the journal.
+	Unsaved bool `json:"unsaved,omitempty"`
+	// Routes has an entry for each of the report's targets.
+	Routes []Routed `json:"routes,omitempty"`
+}
+
+// Routed is a route, or why there is none.
+type Routed struct {
+	Route Route       `json:"route,omitzero"`
+	Error *plan.Error `json:"error,omitempty"`
+}
+
+// Evaluation is a computation too large for workflow code.
+type Evaluation struct {
+	Namespace string `json:"namespace"`
+	// Template is filled from the names in Data. With none, Data is the result.
+	Template plan.Template `json:"template,omitzero"`
+	Data     Tree          `json:"data"`
+	Now      time.Time     `json:"now"`
+	// AsText turns the result into a string.
+	AsText bool `json:"as_text,omitempty"`
+}
+
+// Compute does the evaluation, reading its data through decode and filling its template with eval.
+func (e Evaluation) Compute(decode func(Value) (any, error), eval func(plan.Template, map[string]any, time.Time) (any, error)) ([]byte, error) {
+	result, err := e.Data.Decode(decode)
+	if err != nil {
+		return nil, err
+	}
+	if !e.Template.IsZero() {
+		names, _ := result.(map[string]any)
+		if result, err = eval(e.Template, names, e.Now); err != nil {
+			return nil, err
+		}
+	}
+	if e.AsText {
+		result = plan.AsText(result)
+	}
+	return plan.Encode(result)
+}
+
+// Evaluated is the result of an Evaluation.
+type Evaluated struct {
+	Value Value       `json:"value,omitzero"`
+	Error *plan.Error `json:"error,omitempty"`
+}
+
+// Slice asks for the items of a stored list, from an index on.
+type Slice struct {
+	Namespace string `json:"namespace"`
+	List      Value  `json:"list"`
+	From      int    `json:"from"`
+}
+
+// Sliced holds the next items: at least one, and about InlineLimit bytes of them.
+type Sliced struct {
+	Items []Value `json:"items,omitempty"`
+	// Total is the length of the whole list.
+	Total int         `json:"total"`
+	Error *plan.Error `json:"error,omitempty"`
+}

@@ -1,0 +1,26 @@
+package workflows
+
+import (
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/reachflow/reachflow/internal/plan"
+)
+
+// withFallback runs the step's fallback if it catches the failure in r.
+func (x *execution) withFallback(ctx workflow.Context, r result) result {
+	if r.failure == nil || len(x.step.Fallback) == 0 || ctx.Err() != nil || !catches(x.step.FallbackOn, r.failure) {
+		return r
+	}
+	rescue := x.bind("error", errorTree(r.failure)).sequence(ctx, x.step.Fallback)
+	rescue.rescued, rescue.branches = r.failure, r.branches
+	return rescue
+}
+
+func catches(only []string, e *plan.Error) bool {
+	if len(only) == 0 {
+		return e.Type != plan.Rejected && e.Type != plan.Canceled && e.Type != plan.BudgetExceeded
+	}
+	return slices.Contains(only, string(e.Type)) || e.Code != "" && slices.Contains(only, e.Code)
+}

@@ -1,0 +1,157 @@
+package workflows
+
+import (
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/reachflow/reachflow/internal/plan"
+	"github.com/reachflow/reachflow/internal/protocol"
+)
+
+// journal carries step records to the store and brings routes back. It sends
+// one report at a time, whenever the run has done all that it can do at once.
+// A run goes on while the store is down, and its records follow.
+type journal struct {
+	run protocol.RunRef
+	// clock counts changes. It gives records their positions and revisions.
+	clock   int
+	changed []*record
+	asked   []routeRequest
+	// busy and waiting count the calls in flight and the steps that wait.
+	busy, waiting int
+	saved         protocol.Status
+	ending        *protocol.Ending
+	closed        bool
+}
+
+// record is a step's record while the step may still change it.
+type record struct {
+	protocol.StepRecord
+	queued bool
+}
+
+type routeRequest struct {
+	target protocol.Target
+	answer workflow.Settable
+}
+
+// openJournal starts a journal's sender. Nothing may cancel ctx.
+func openJournal(ctx workflow.Context, run protocol.RunRef) *journal {
+	j := &journal{run: run, saved: protocol.Running}
+	workflow.Go(ctx, j.send)
+	return j
+}
+
+// note marks a record as changed.
+func (j *journal) note(r *record) {
+	j.clock++
+	r.Revision = j.clock
+	if r.Position == 0 {
+		r.Position = j.clock
+	}
+	j.queue(r)
+}
+
+func (j *journal) queue(r *record) {
+	if !r.queued {
+		r.queued, j.changed = true, append(j.changed, r)
+	}
+}
+
+// route asks the registry where a call goes.
+func (j *journal) route(ctx workflow.Context, target protocol.Target) (protocol.Route, *plan.Error) {
+	future, answer := workflow.NewFuture(ctx)
+	j.asked = append(j.asked, routeRequest{target, answer})
+	var routed protocol.Routed
+	if err := future.Get(ctx, &routed); err != nil {
+		return protocol.Route{}, interrupted(err)
+	}
+	return routed.Route, routed.Error
+}
+
+// close returns once the store has the run's ending.
+func (j *journal) close(ctx workflow.Context, ending protocol.Ending) {
+	j.ending = &ending
+	_ = workflow.Await(ctx, func() bool { return j.closed })
+}
+
+func (j *journal) send(ctx workflow.Context) {
+	const firstPause, longestPause = time.Second, 30 * time.Second
+	for pause := firstPause; !j.closed; {
+		_ = workflow.Await(ctx, func() bool { return len(j.changed) > 0 || len(j.asked) > 0 || j.ending != nil })
+		for seen := -1; seen != j.clock; {
+			seen = j.clock
+			yield(ctx)
+		}
+		if j.report(ctx) {
+			pause = firstPause
+			continue
+		}
+		options := workflow.AwaitOptions{Timeout: pause, TimerOptions: workflow.TimerOptions{Summary: "waiting for the database"}}
+		_, _ = workflow.AwaitWithOptions(ctx, options, func() bool { return len(j.asked) > 0 })
+		pause = min(2*pause, longestPause)
+	}
+}
+
+// report sends all that is pending, and tells whether the store took it.
+func (j *journal) report(ctx workflow.Context) bool {
+	changed, asked := j.changed, j.asked
+	j.changed, j.asked = nil, nil
+	report := protocol.Report{Journal: protocol.Journal{Run: j.run, Ending: j.ending}}
+	for _, r := range changed {
+		// A local activity is handed its input itself, not a copy.
+		step := r.StepRecord
+		step.Attempts = slices.Clone(step.Attempts)
+		r.queued, report.Journal.Steps = false, append(report.Journal.Steps, step)
+	}
+	for _, request := range asked {
+		if !slices.Contains(report.Targets, request.target) {
+			report.Targets = append(report.Targets, request.target)
+		}
+	}
+	status := j.status()
+	if status != j.saved && j.ending == nil {
+		report.Journal.Status = status
+	}
+
+	var receipt protocol.Receipt
+	err := local(ctx, protocol.RecordActivity, summary(report.Journal), report, &receipt)
+	for _, request := range asked {
+		if err != nil {
+			request.answer.SetError(err)
+		} else {
+			request.answer.SetValue(receipt.Routes[slices.Index(report.Targets, request.target)])
+		}
+	}
+	if err != nil || receipt.Unsaved {
+		for _, r := range changed {
+			j.queue(r)
+		}
+		return false
+	}
+	j.saved, j.closed = status, report.Journal.Ending != nil
+	return true
+}
+
+func (j *journal) status() protocol.Status {
+	if j.waiting > 0 && j.busy == 0 {
+		return protocol.Waiting
+	}
+	return protocol.Running
+}
+
+func summary(j protocol.Journal) string {
+	if j.Ending != nil || len(j.Steps) == 0 {
+		return "end"
+	}
+	return j.Steps[len(j.Steps)-1].Path
+}
+
+// yield lets every other coroutine that is ready take a turn.
+func yield(ctx workflow.Context) {
+	turn, over := workflow.NewFuture(ctx)
+	workflow.Go(ctx, func(workflow.Context) { over.Set(nil, nil) })
+	_ = turn.Get(ctx, nil)
+}

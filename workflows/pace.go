@@ -1,0 +1,70 @@
+package workflows
+
+import (
+	"time"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/reachflow/reachflow/internal/plan"
+)
+
+// Temporal ends a run whose workflow task passes 4 MiB, whose history passes
+// 51,200 events or 50 MiB, or which has 2,000 activities pending. These keep a run inside that.
+const (
+	taskBudget       = 3 << 19
+	stepCost         = 2 << 10
+	maxHistoryEvents = 45_000
+	maxHistoryBytes  = 40 << 20
+	maxCallsAtOnce   = 1000
+	// maxSteps bounds the memory of a run whose steps leave nothing in its history.
+	maxSteps = 200_000
+)
+
+// pace spreads a run's work over workflow tasks, so that none is too large or too slow.
+type pace struct {
+	ctx   workflow.Context
+	calls workflow.Semaphore
+	steps int
+	// task is the history's length when spent began to be counted.
+	task  int
+	spent int
+	pause workflow.Future
+}
+
+func newPace(ctx workflow.Context) *pace {
+	return &pace{ctx: ctx, calls: workflow.NewSemaphore(ctx, maxCallsAtOnce)}
+}
+
+// admit counts one more step, and refuses it if the run has grown too long.
+func (p *pace) admit(ctx workflow.Context) *plan.Error {
+	p.spend(ctx, stepCost)
+	info := workflow.GetInfo(ctx)
+	if p.steps++; p.steps > maxSteps || info.GetCurrentHistoryLength() > maxHistoryEvents || info.GetCurrentHistorySize() > maxHistoryBytes {
+		return plan.Errorf(plan.TooLarge, "the run has outgrown its history after %d steps; split its work between several runs", p.steps-1)
+	}
+	return nil
+}
+
+// spend waits for a workflow task that has room for cost more bytes.
+func (p *pace) spend(ctx workflow.Context, cost int) {
+	for {
+		if task := workflow.GetInfo(ctx).GetCurrentHistoryLength(); task != p.task {
+			p.task, p.spent = task, 0
+		}
+		if p.spent == 0 || p.spent+cost <= taskBudget {
+			p.spent += cost
+			return
+		}
+		if p.pause == nil {
+			p.pause = workflow.NewTimerWithOptions(p.ctx, time.Millisecond, workflow.TimerOptions{Summary: "pause between batches"})
+		}
+		pause := p.pause
+		_ = pause.Get(ctx, nil) // nothing cancels p.ctx
+		if p.pause == pause {
+			p.pause, p.spent = nil, 0
+		}
+	}
+}
+
+// refund gives back what was spent ahead and not used.
+func (p *pace) refund(cost int) { p.spent = max(0, p.spent-cost) }

@@ -1,0 +1,146 @@
+package workflows
+
+import (
+	"encoding/json"
+
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/reachflow/reachflow/internal/plan"
+	"github.com/reachflow/reachflow/internal/protocol"
+)
+
+// result is what a step, or a list of steps, came to.
+type result struct {
+	skipped bool
+	output  protocol.Value
+	text    protocol.Value
+	agent   string
+	// failure is set if the step did not succeed.
+	failure *plan.Error
+	// rescued is the error that a fallback made good.
+	rescued *plan.Error
+	// branches holds a fan-out's results: by id if it has ids, else in order.
+	branches *branches
+}
+
+type branches struct {
+	shape   protocol.Shape
+	ids     []string
+	results []result
+}
+
+func failed(e *plan.Error) result { return result{failure: e} }
+
+// resultOf makes the result of a step that computed a value.
+func resultOf(output protocol.Value, failure *plan.Error) result {
+	r := result{output: output, failure: failure}
+	if output.IsText() {
+		r.text = output
+	}
+	return r
+}
+
+func statusOf(failure *plan.Error) protocol.Status {
+	switch {
+	case failure == nil:
+		return protocol.Succeeded
+	case failure.Type == plan.Canceled:
+		return protocol.Canceled
+	default:
+		return protocol.Failed
+	}
+}
+
+func (r result) status() protocol.Status {
+	if r.skipped {
+		return protocol.Skipped
+	}
+	return statusOf(r.failure)
+}
+
+// lastError is the step's `error`.
+func (r result) lastError() *plan.Error {
+	if r.failure != nil {
+		return r.failure
+	}
+	return r.rescued
+}
+
+var (
+	stepFields   = []string{"agent", "error", "output", "results", "status", "text"}
+	branchFields = []string{"agent", "error", "output", "status"}
+)
+
+// field gives steps.ID.NAME.
+func (r result) field(name string) protocol.Tree {
+	switch {
+	case name == "status":
+		return leaf(r.status())
+	case name == "output":
+		return protocol.Tree{Value: r.output}
+	case name == "text" && r.text.IsZero() && r.status() == protocol.Succeeded:
+		return leaf("")
+	case name == "text":
+		return protocol.Tree{Value: r.text}
+	case name == "agent" && r.agent != "":
+		return leaf(r.agent)
+	case name == "error":
+		return errorTree(r.lastError())
+	case name == "results" && r.branches != nil:
+		return r.branches.tree(func(branch result) protocol.Tree { return branch.fields(branchFields) })
+	}
+	return protocol.Tree{}
+}
+
+func (r result) fields(names []string) protocol.Tree {
+	tree := protocol.Tree{Shape: protocol.Object}
+	for _, name := range names {
+		tree.Put(name, r.field(name))
+	}
+	return tree
+}
+
+func (b *branches) tree(part func(result) protocol.Tree) protocol.Tree {
+	tree := protocol.Tree{Shape: b.shape, Keys: b.ids, Parts: make([]protocol.Tree, len(b.results))}
+	for i, branch := range b.results {
+		tree.Parts[i] = part(branch)
+	}
+	return tree
+}
+
+// errorTree gives an error all its fields, with "" for text that it lacks.
+func errorTree(e *plan.Error) protocol.Tree {
+	if e == nil {
+		return protocol.Tree{}
+	}
+	return protocol.Tree{
+		Shape: protocol.Object,
+		Keys:  []string{"type", "code", "message", "step", "agent", "details", "output"},
+		Parts: []protocol.Tree{
+			leaf(e.Type), leaf(e.Code), leaf(e.Message), leaf(e.Step), leaf(e.Agent),
+			{Value: protocol.Value{Data: e.Details}}, {},
+		},
+	}
+}
+
+func leaf[T ~string | ~int](v T) protocol.Tree {
+	data, _ := json.Marshal(v) // text and integers always have a JSON form
+	return protocol.Tree{Value: protocol.Value{Data: data}}
+}
+
+func orNull(v protocol.Value) protocol.Value {
+	if v.IsZero() {
+		return protocol.Value{Data: json.RawMessage("null")}
+	}
+	return v
+}
+
+func canceled() *plan.Error { return plan.Errorf(plan.Canceled, "canceled") }
+
+// interrupted is the failure of a step whose timer or activity gave err.
+func interrupted(err error) *plan.Error {
+	if temporal.IsCanceledError(err) {
+		return canceled()
+	}
+	return plan.Errorf(plan.OutcomeUnknown, "the worker could not finish the step: %v", err)
+}

@@ -1,0 +1,130 @@
+package workflows
+
+import (
+	"time"
+
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/reachflow/reachflow/internal/plan"
+	"github.com/reachflow/reachflow/internal/protocol"
+)
+
+// execution is one step being run at one path.
+type execution struct {
+	scope
+	step   *plan.Step
+	record *record
+	// routing is what a call keeps from one attempt to the next.
+	routing
+}
+
+// sequence runs steps in order, and gives the result of the last one that ran.
+func (s scope) sequence(ctx workflow.Context, steps []*plan.Step) result {
+	var last result
+	for _, step := range steps {
+		r := s.execute(ctx, step)
+		if stops(ctx, step, r) {
+			return failed(r.failure)
+		}
+		if !r.skipped {
+			last = result{output: r.output, text: r.text, agent: r.agent}
+		}
+	}
+	return last
+}
+
+// stops tells that a step's result fails the block around it.
+func stops(ctx workflow.Context, step *plan.Step, r result) bool {
+	return r.failure != nil && (!step.Optional || ctx.Err() != nil)
+}
+
+// execute runs one step of any kind, through the modifiers from the outside
+// in: if, fallback, timeout, retry.
+func (s scope) execute(ctx workflow.Context, step *plan.Step) result {
+	if ctx.Err() != nil {
+		return failed(canceled())
+	}
+	x := &execution{scope: s, step: step}
+	x.path, x.attempt = s.prefix+step.Name, 1
+	if failure := s.pace.admit(ctx); failure != nil {
+		return x.blame(failed(failure))
+	}
+	x.record = s.retried.record(x.path)
+	x.record.StepRecord = protocol.StepRecord{
+		Path: x.path, Parent: s.path, Kind: step.Kind, Status: protocol.Running, StartedAt: workflow.Now(ctx),
+		Position: x.record.Position, Attempts: x.record.Attempts,
+	}
+	s.journal.note(x.record)
+
+	r := x.withFallback(ctx, x.blame(x.conditional(ctx)))
+
+	x.record.Status, x.record.Output, x.record.Error, x.record.EndedAt = r.status(), r.output, r.lastError(), workflow.Now(ctx)
+	s.journal.note(x.record)
+	if step.HasID {
+		s.results.byID[step.Name] = r
+	}
+	return r
+}
+
+func (x *execution) conditional(ctx workflow.Context) result {
+	if !x.step.If.IsZero() {
+		if yes, failure := x.holds(ctx, "if", x.step.If); !yes {
+			return result{skipped: failure == nil, failure: failure}
+		}
+	}
+	return x.withTimeout(ctx)
+}
+
+// once makes one attempt at the step's own work.
+func (x *execution) once(ctx workflow.Context) result {
+	switch x.step.Kind {
+	case plan.KindCall:
+		return x.call(ctx)
+	case plan.KindSet:
+		return resultOf(x.evaluate(ctx, x.step.Set))
+	case plan.KindSwitch:
+		return x.choose(ctx)
+	case plan.KindParallel:
+		return x.parallel(ctx)
+	case plan.KindForeach:
+		return x.foreach(ctx)
+	case plan.KindSteps:
+		return x.sequence(ctx, x.step.Steps)
+	case plan.KindWait:
+		return x.wait(ctx)
+	case plan.KindFail:
+		return x.fail(ctx)
+	}
+	// A panic holds the run for a newer worker, where an error would end it.
+	panic("this worker is too old to run a step of kind " + string(x.step.Kind))
+}
+
+// blame names this step in a failure that began here.
+func (x *execution) blame(r result) result {
+	if r.failure != nil && r.failure.Step == "" {
+		own := *r.failure
+		own.Step, r.failure = x.path, &own
+	}
+	return r
+}
+
+// sleep waits on a timer that bears the step's path.
+func (x *execution) sleep(ctx workflow.Context, d time.Duration) *plan.Error {
+	defer x.waitOn(protocol.WaitingOnTimer)()
+	if err := workflow.NewTimerWithOptions(ctx, d, workflow.TimerOptions{Summary: x.path}).Get(ctx, nil); err != nil {
+		return interrupted(err)
+	}
+	return nil
+}
+
+// waitOn shows the step as waiting until resume is called.
+func (x *execution) waitOn(cause string) (resume func()) {
+	x.record.Status, x.record.WaitingOn = protocol.Waiting, cause
+	x.journal.waiting++
+	x.journal.note(x.record)
+	return func() {
+		x.record.Status, x.record.WaitingOn, x.record.NextRetryAt = protocol.Running, "", time.Time{}
+		x.journal.waiting--
+		x.journal.note(x.record)
+	}
+}
