@@ -1,0 +1,101 @@
+package a2a
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The flow language's error types that a call can end in.
+const (
+	unreachable    = "unreachable"
+	rateLimited    = "rate_limited"
+	agentError     = "agent_error"
+	outcomeUnknown = "outcome_unknown"
+	invalidInput   = "invalid_input"
+	tooLarge       = "too_large"
+	denied         = "denied"
+)
+
+// The codes of failures that have no state or status to name them.
+const (
+	codeInvalidAnswer = "invalid_answer"
+	codeTaskNotFound  = "task_not_found"
+)
+
+// Errors are stored and shown, so what an agent can put in one is bounded.
+const (
+	maxWordsBytes   = 2 << 10
+	maxDetailsBytes = 16 << 10
+	maxRetryAfter   = 24 * time.Hour
+)
+
+// Error is a failed call.
+type Error struct {
+	// Type is one of the flow language's error types. With "unreachable" and
+	// "rate_limited" the agent did not take the work.
+	Type string
+	// Code is the task's state, the HTTP status or the JSON-RPC code, if there is one.
+	Code    string
+	Message string
+	// Details is the data that came with the failure, unless it is past 16 KiB.
+	Details json.RawMessage
+	// RetryAfter is how long the agent asked to be left alone.
+	RetryAfter time.Duration
+}
+
+func (e *Error) Error() string { return e.Type + ": " + e.Message }
+
+func errorf(kind, code, format string, args ...any) *Error {
+	return &Error{Type: kind, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// saying adds the agent's own words and data.
+func (e *Error) saying(words string, details json.RawMessage) *Error {
+	if words = excerpt(words); words != "" {
+		e.Message += ": " + words
+	}
+	if present(details) && len(details) <= maxDetailsBytes {
+		e.Details = details
+	}
+	return e
+}
+
+func excerpt(words string) string {
+	words = strings.TrimSpace(words)
+	if len(words) > maxWordsBytes {
+		words = words[:maxWordsBytes] + "…"
+	}
+	return strings.ToValidUTF8(words, "")
+}
+
+// statusError classifies a reply whose status is not a success.
+func statusError(r *reply) *Error {
+	e := errorf(agentError, strconv.Itoa(r.status), "the agent at %s answered HTTP %d", r.host, r.status)
+	switch r.status {
+	case http.StatusServiceUnavailable:
+		e.Type = unreachable
+	case http.StatusTooManyRequests:
+		e.Type = rateLimited
+	case http.StatusUnauthorized, http.StatusForbidden:
+		e.Type = denied
+	}
+	if to := r.header.Get("Location"); to != "" {
+		e.Message += fmt.Sprintf(", a redirect to %q, which calls do not follow; put that address in its card", excerpt(to))
+	}
+	e.RetryAfter = retryAfter(r.header.Get("Retry-After"))
+	return e
+}
+
+func retryAfter(header string) time.Duration {
+	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
+		return min(time.Duration(seconds)*time.Second, maxRetryAfter)
+	}
+	if at, err := http.ParseTime(header); err == nil {
+		return min(max(time.Until(at), 0), maxRetryAfter)
+	}
+	return 0
+}

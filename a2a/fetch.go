@@ -1,0 +1,101 @@
+package a2a
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	sdk "github.com/a2aproject/a2a-go/v2/a2a"
+	"github.com/a2aproject/a2a-go/v2/a2asrv"
+)
+
+const fetchTimeout = 15 * time.Second
+
+// cardPaths are where a card is found under an agent's URL, the current one first.
+var cardPaths = []string{a2asrv.WellKnownAgentCardPath, "/.well-known/agent.json"}
+
+// cutCardPath returns the agent's own path, given that of its card.
+func cutCardPath(path string) (base string, found bool) {
+	for _, suffix := range cardPaths {
+		if base, found = strings.CutSuffix(path, suffix); found {
+			return base, true
+		}
+	}
+	return strings.TrimSuffix(path, "/"), false
+}
+
+// FetchCard fetches and reads a card, given the HTTP or HTTPS URL of the agent
+// or of the card itself. It gives up after 15 s.
+func (c *Client) FetchCard(ctx context.Context, address string) (*Card, error) {
+	base, err := parseHTTPURL(strings.TrimSpace(address))
+	if err != nil {
+		return nil, fmt.Errorf("cannot fetch the agent card: %w", err)
+	}
+	bounded, cancel := context.WithTimeoutCause(ctx, fetchTimeout, fmt.Errorf("no answer in %s", fetchTimeout))
+	defer cancel()
+
+	// The likeliest place gives the most telling error, unless it only lacked the card.
+	var failure error
+	for _, place := range cardPlaces(base) {
+		raw, from, err := c.download(bounded, place)
+		if err == nil {
+			card, err := parseCard(raw, from)
+			if err == nil {
+				return card, nil
+			}
+			if failure == nil {
+				failure = fmt.Errorf("cannot use the agent card at %s: %w", place.Redacted(), err)
+			}
+		} else if failure == nil && !errors.Is(err, errNoCard) {
+			failure = fmt.Errorf("cannot fetch the agent card at %s: %w", place.Redacted(), err)
+		}
+	}
+	if failure == nil {
+		failure = fmt.Errorf("found no agent card at %s, nor at %s under it; give the URL of the agent or of its card",
+			base.Redacted(), strings.Join(cardPaths, " or "))
+	}
+	return nil, orContext(ctx, failure)
+}
+
+func cardPlaces(base *url.URL) []*url.URL {
+	if strings.HasSuffix(base.Path, ".json") {
+		return []*url.URL{base}
+	}
+	return []*url.URL{base.JoinPath(cardPaths[0]), base.JoinPath(cardPaths[1]), base}
+}
+
+var errNoCard = errors.New("there is no card here")
+
+// download returns the body at place, and its URL after redirects.
+func (c *Client) download(ctx context.Context, place *url.URL) (body []byte, from string, err error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, place.String(), nil)
+	if err != nil {
+		return nil, "", err
+	}
+	req.Header.Set("Accept", "application/json")
+	req.Header.Set(sdk.SvcParamVersion, currentVersion)
+	resp, err := (&http.Client{Transport: c.transport}).Do(req)
+	if err != nil {
+		return nil, "", fmt.Errorf("%w; check that the agent is running", errors.Unwrap(err))
+	}
+	defer func() { _ = resp.Body.Close() }()
+	switch resp.StatusCode {
+	case http.StatusOK:
+	case http.StatusNotFound, http.StatusMethodNotAllowed:
+		return nil, "", errNoCard
+	default:
+		return nil, "", fmt.Errorf("the answer was HTTP %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
+	}
+	body, err = readBody(resp, maxCardBytes)
+	if errors.Is(err, errPastLimit) {
+		err = errCardTooLarge
+	}
+	if resp.Request != nil {
+		place = resp.Request.URL
+	}
+	return body, place.String(), err
+}

@@ -1,0 +1,141 @@
+package a2a
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+
+	sdk "github.com/a2aproject/a2a-go/v2/a2a"
+	"github.com/a2aproject/a2a-go/v2/a2asrv"
+	"go.opentelemetry.io/otel/propagation"
+)
+
+// Agent is a function to be served as an A2A agent.
+type Agent struct {
+	Name        string
+	Description string
+	// URL is the address on the card. If it is empty, the card names the host
+	// and path at which it was asked for.
+	URL    string
+	Skills []Skill
+	// Handle does the work, and is called concurrently. Of the Task it returns,
+	// only Data and Text are used. Its context ends when the task is canceled,
+	// not when the caller hangs up. An error or a panic fails the task; an
+	// *Error gives its Message and Details, and with the Type "invalid_input"
+	// rejects the task instead.
+	Handle func(ctx context.Context, m Message) (Task, error)
+}
+
+// NewHandler serves the agent's card at the well-known paths and its JSON-RPC
+// endpoint at any other, under any prefix. A message for a skill that the agent
+// does not list is refused; one that names none is for its only skill.
+//
+// Tasks live in memory. Past 10,000 running tasks a message gets HTTP 503, and
+// the latest 10,000 that ended are kept, or fewer if they hold over 256 MiB.
+func NewHandler(agent Agent) http.Handler {
+	tasks := newTaskTable()
+	return &handler{agent: agent, tasks: tasks, rpc: a2asrv.NewJSONRPCHandler(&methods{agent: agent, tasks: tasks})}
+}
+
+type handler struct {
+	agent Agent
+	tasks *taskTable
+	rpc   http.Handler
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if _, isCard := cutCardPath(r.URL.Path); isCard {
+		a2asrv.NewAgentCardHandler(a2asrv.AgentCardProducerFn(func(context.Context) (*sdk.AgentCard, error) {
+			return h.agent.card(cmp.Or(h.agent.URL, askedAt(r))), nil
+		})).ServeHTTP(w, r)
+		return
+	}
+	if r.Method != http.MethodPost {
+		w.Header().Set("Allow", http.MethodPost)
+		http.Error(w, "This is an A2A agent: POST JSON-RPC here, or GET its card at "+a2asrv.WellKnownAgentCardPath, http.StatusMethodNotAllowed)
+		return
+	}
+	h.serveRPC(w, r)
+}
+
+// contentKey holds a message's content as it was on the wire, since a2asrv rounds large numbers.
+type contentKey struct{}
+
+func (h *handler) serveRPC(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	if _, past := errors.AsType[*http.MaxBytesError](err); past {
+		http.Error(w, fmt.Sprintf("The request is past the limit of %d MiB.", maxBodyBytes>>20), http.StatusRequestEntityTooLarge)
+		return
+	}
+	if err != nil {
+		http.Error(w, "Cannot read the request: "+err.Error(), http.StatusBadRequest)
+		return
+	}
+	var request struct {
+		Params struct {
+			Message *rawMessage `json:"message"`
+		} `json:"params"`
+	}
+	ctx := propagation.TraceContext{}.Extract(r.Context(), propagation.HeaderCarrier(r.Header))
+	// a2asrv says what is wrong with a request that does not parse.
+	if json.Unmarshal(body, &request) == nil && request.Params.Message != nil {
+		if h.tasks.full() {
+			w.Header().Set("Retry-After", "1")
+			http.Error(w, "The agent has too many tasks running.", http.StatusServiceUnavailable)
+			return
+		}
+		ctx = context.WithValue(ctx, contentKey{}, request.Params.Message.content())
+	}
+	r = r.WithContext(ctx)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	h.rpc.ServeHTTP(w, r)
+}
+
+// askedAt is the agent's URL as the sender of a request for its card knows it.
+func askedAt(r *http.Request) string {
+	path := r.URL.Path
+	// Unlike r.URL, RequestURI still has a prefix that a router stripped.
+	if original, err := url.ParseRequestURI(r.RequestURI); err == nil {
+		path = original.Path
+	}
+	base, _ := cutCardPath(path)
+	u := url.URL{Scheme: "http", Host: r.Host, Path: base + "/"}
+	if r.TLS != nil {
+		u.Scheme = "https"
+	}
+	return u.String()
+}
+
+func (a Agent) card(address string) *sdk.AgentCard {
+	modes := []string{"text/plain", "application/json"}
+	card := &sdk.AgentCard{
+		Name:                a.Name,
+		Description:         a.Description,
+		Version:             "1",
+		SupportedInterfaces: []*sdk.AgentInterface{sdk.NewAgentInterface(address, sdk.TransportProtocolJSONRPC)},
+		DefaultInputModes:   modes,
+		DefaultOutputModes:  modes,
+		Skills:              []sdk.AgentSkill{},
+	}
+	contracts := map[string]json.RawMessage{}
+	for _, s := range a.Skills {
+		card.Skills = append(card.Skills, sdk.AgentSkill{ID: s.ID, Name: cmp.Or(s.Name, s.ID), Description: s.Description, Tags: []string{s.ID}})
+		if present(s.Contract) {
+			contracts[s.ID] = s.Contract
+		}
+	}
+	if len(contracts) > 0 {
+		card.Capabilities.Extensions = []sdk.AgentExtension{{
+			URI:         contractsURI,
+			Description: "What each skill takes, gives and promises.",
+			Params:      map[string]any{"skills": contracts},
+		}}
+	}
+	return card
+}
