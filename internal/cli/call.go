@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reachflow/reachflow/client"
+	"github.com/reachflow/reachflow/internal/cli/screen"
+)
+
+func callCommand(inv *Invocation) *cobra.Command {
+	var input, text string
+	cmd := &cobra.Command{
+		Use:   "call SKILL[@VERSION]",
+		Short: "Make one routed call, and print its output as JSON",
+		Example: `  reachflow call detect_intent --text "I cannot log in"
+  reachflow call query_order --input '{"order_id": "A-1"}'`,
+		Args: oneArg("a skill"), ValidArgsFunction: inv.completeSkill,
+		RunE: inv.remote(func(ctx context.Context, c *client.Client, args []string) error {
+			with, err := inv.readInput(input)
+			if err != nil {
+				return err
+			}
+			answer, err := c.Call(ctx, args[0], client.Call{With: with, Text: text})
+			if err != nil {
+				return err
+			}
+			inv.Notef("answered by %s, instance %s", answer.Agent, answer.Instance)
+			return screen.JSON(inv.Stdout, answer.Output)
+		}),
+	}
+	cmd.Flags().StringVar(&input, "input", "", inputUsage)
+	cmd.Flags().StringVar(&text, "text", "", "the `TEXT` to send")
+	return cmd
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reachflow/reachflow/client"
+	"github.com/reachflow/reachflow/dsl"
+	"github.com/reachflow/reachflow/internal/cli/screen"
+)
+
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitUnreachable = 3
+	exitInterrupted = 130
+)
+
+type usageError struct{ error }
+
+// Usagef makes an error that is the command line's own fault.
+func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func (inv *Invocation) exit(cmd *cobra.Command, err error) int {
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, context.Canceled) {
+		return exitInterrupted
+	}
+	inv.Report(err)
+	if _, ok := errors.AsType[usageError](err); ok {
+		inv.Notef("See %q.", cmd.CommandPath()+" --help")
+		return exitUsage
+	}
+	if errors.Is(err, client.ErrUnreachable) {
+		inv.Notef(`Is it running? Start one with "reachflow dev", or name another with --server.`)
+		return exitUnreachable
+	}
+	if p, ok := errors.AsType[*client.Problem](err); ok {
+		if inv.JSON {
+			_ = screen.JSON(inv.Stdout, p) // the exit code already tells of failure
+		}
+		if p.Failure == nil && p.Status >= http.StatusBadGateway && p.Status <= http.StatusGatewayTimeout {
+			return exitUnreachable
+		}
+	}
+	return exitFailed
+}
+
+// Report writes an error to stderr, with whatever the server said of its cause.
+func (inv *Invocation) Report(err error) {
+	p, ok := errors.AsType[*client.Problem](err)
+	if !ok {
+		inv.Notef("error: %v", err)
+		return
+	}
+	if p.Failure != nil {
+		inv.Notef("error: %s", describeFailure(p.Failure))
+		return
+	}
+	inv.Diagnose(p.Diagnostics)
+	inv.Notef("error: %v", err)
+	for _, field := range p.Errors {
+		if !strings.Contains(p.Detail, field.Message) {
+			inv.Notef("  %s: %s", strings.TrimPrefix(field.Location, "body."), field.Message)
+		}
+	}
+}
+
+// Diagnose writes diagnostics to stderr, each with its line and a caret.
+func (inv *Invocation) Diagnose(diagnostics []client.Diagnostic) {
+	for _, d := range diagnostics {
+		_, _ = fmt.Fprintln(inv.Stderr, screen.Text(strings.TrimRight(dsl.Diagnostic(d).String(), "\n")))
+	}
+}
+
+func describeFailure(f *client.Failure) string {
+	var where string
+	if f.Step != "" {
+		where += "step " + f.Step + ": "
+	}
+	if f.Agent != "" {
+		where += "agent " + f.Agent + ": "
+	}
+	return where + screen.Failure(f)
+}

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reachflow/reachflow/client"
+	"github.com/reachflow/reachflow/internal/cli/screen"
+)
+
+func runsCommand(inv *Invocation) *cobra.Command {
+	cmd := &cobra.Command{Use: "runs", Short: "List, inspect, watch and cancel runs"}
+	cmd.AddCommand(runsList(inv), runsCancel(inv), &cobra.Command{
+		Use: "show ID", Short: "Show a run and its steps",
+		Args: oneArg("a run's id"), ValidArgsFunction: inv.completeRun,
+		RunE: inv.remote(inv.showRun),
+	}, &cobra.Command{
+		Use: "watch ID", Short: "Follow a run to its end; with --json, print each event on a line",
+		Args: oneArg("a run's id"), ValidArgsFunction: inv.completeRun,
+		RunE: inv.remote(inv.watchRun),
+	})
+	return cmd
+}
+
+func (inv *Invocation) showRun(ctx context.Context, c *client.Client, args []string) error {
+	run, err := c.Run(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	steps, err := collect(c.Steps(ctx, run.ID))
+	if err != nil {
+		return err
+	}
+	var failure string
+	if run.Error != nil {
+		failure = describeFailure(run.Error)
+	}
+	now := time.Now()
+	text := facts(
+		"Run", run.ID, "Flow", fmt.Sprintf("%s@%d", run.Flow, run.Version), "Status", run.Status, "Caller", run.Caller,
+		"Started", localTime(run.CreatedAt), "Time", screen.Elapsed(run.CreatedAt, run.EndedAt, now),
+		"Input", briefJSON(run.Input), "Output", briefJSON(run.Output), "Error", failure,
+		"Trace", run.TraceID, "Temporal UI", run.TemporalURL,
+	)
+	if len(steps) > 0 {
+		text += "\n" + table(steps, screen.StepHeader(), func(s client.Step) []string { return screen.StepRow(s, now) })
+	}
+	return inv.print(struct {
+		client.Run
+		Steps []client.Step `json:"steps"`
+	}{run, steps}, text)
+}
+
+func (inv *Invocation) watchRun(ctx context.Context, c *client.Client, args []string) error {
+	if inv.JSON {
+		run, err := await(ctx, c, args[0], func(e client.Event) error { return screen.JSONLine(inv.Stdout, e) })
+		if err != nil {
+			return err
+		}
+		return outcome(run)
+	}
+	run, err := c.Run(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	return inv.Follow(ctx, c, run)
+}
+
+func runsCancel(inv *Invocation) *cobra.Command {
+	var options client.CancelOptions
+	cmd := &cobra.Command{
+		Use: "cancel ID", Short: "Ask a run to stop",
+		Args: oneArg("a run's id"), ValidArgsFunction: inv.completeRun,
+		RunE: inv.remote(func(ctx context.Context, c *client.Client, args []string) error {
+			run, err := c.CancelRun(ctx, args[0], options)
+			if err != nil {
+				return err
+			}
+			if run.EndedAt.IsZero() {
+				return inv.printf(run, "run %s is stopping", run.ID)
+			}
+			return inv.printf(run, "run %s has ended as %s", run.ID, run.Status)
+		}),
+	}
+	cmd.Flags().BoolVar(&options.Force, "force", false, "end the run at once, without waiting for its steps to stop")
+	return cmd
+}
