@@ -23,7 +23,7 @@ type limits struct {
 	operations int
 	// memory counts every byte made, whether or not it is still in use.
 	memory int
-	// result bounds the size of the result as JSON, escapes aside.
+	// result bounds the rough size of the result as JSON.
 	result int
 }
 

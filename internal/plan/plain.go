@@ -3,8 +3,7 @@ package plan
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
-	"math"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -38,7 +37,7 @@ func listOf(texts []string) []any {
 // before and after a trip through a run's history.
 func (e *evaluation) plain(v any) (any, error) { return e.copyPlain(v, 0, e.spendResult) }
 
-// copyPlain tells grow of each part's size as JSON.
+// copyPlain tells grow of each part's rough size as JSON.
 func (e *evaluation) copyPlain(v any, depth int, grow func(bytes int) error) (any, error) {
 	if depth > MaxDepth {
 		return nil, errTooDeep
@@ -47,15 +46,17 @@ func (e *evaluation) copyPlain(v any, depth int, grow func(bytes int) error) (an
 		return nil, err
 	}
 	switch v := adopt(v).(type) {
-	case nil, bool, int:
-		return v, nil
+	case nil, bool:
+		return v, grow(len("null") - 1)
+	case int:
+		return v, grow(len(strconv.Itoa(v)) - 1)
 	case json.Number:
 		return v, grow(len(v))
 	case float64:
-		if math.IsInf(v, 0) || math.IsNaN(v) {
-			return nil, fmt.Errorf("it gives %v, which is not a JSON number", v)
+		if _, err := finite(v); err != nil {
+			return nil, err
 		}
-		return whole(v), nil
+		return whole(v), grow(len("0.00"))
 	case string:
 		if err := grow(len(v)); err != nil {
 			return nil, err
