@@ -37,7 +37,7 @@ type Diagnostic struct {
 // Trigger asks for a run.
 type Trigger struct {
 	Input   json.RawMessage `json:"input,omitempty"`
-	Version int             `json:"version,omitempty" minimum:"1" doc:"Default: the current version."`
+	Version int             `json:"version,omitempty" minimum:"1" maximum:"2147483647" doc:"Default: the current version."`
 }
 
 // Run is one execution of a flow.

@@ -1,0 +1,49 @@
+package runs
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/reachflow/reachflow/internal/fault"
+	"github.com/reachflow/reachflow/internal/plan"
+	"github.com/reachflow/reachflow/internal/protocol"
+)
+
+// Cancel asks a run to end, and returns it as it then stands. With force it
+// ends at once, and its agents are not told. Canceling a canceled run changes
+// nothing; one that has succeeded or failed is a fault.Conflict.
+func (s *Service) Cancel(ctx context.Context, o protocol.Origin, id string, force bool) (Run, error) {
+	run, err := s.Run(ctx, o.Namespace, id)
+	switch {
+	case err != nil || run.Status == protocol.Canceled:
+		return run, err
+	case run.Status.Ended():
+		return Run{}, fault.Conflict.Errorf("run %s cannot be canceled: it has already %s", id, run.Status)
+	}
+
+	reason := "canceled by " + o.Caller
+	if force {
+		reason += ", with force"
+		err = s.c.Engine.Terminate(ctx, id, reason)
+	} else {
+		err = s.c.Engine.Cancel(ctx, id)
+	}
+	noWorkflow := errors.Is(err, fault.NotFound)
+	if err != nil && !noWorkflow {
+		return Run{}, err
+	}
+	if run, err = s.Run(ctx, o.Namespace, id); err != nil {
+		return Run{}, err
+	}
+	// A workflow that is under way writes its own ending. One that has not
+	// begun has nothing to wind up, and may have no worker to do it.
+	if run.Begun && !force && !noWorkflow {
+		return run, nil
+	}
+	ending := protocol.Ending{Status: protocol.Canceled, Error: plan.Errorf(plan.Canceled, "%s", reason), At: time.Now().UTC()}
+	if err := s.c.Runs.CloseRun(ctx, o.Namespace, id, ending); err != nil {
+		return Run{}, err
+	}
+	return s.Run(ctx, o.Namespace, id)
+}
