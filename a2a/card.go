@@ -141,11 +141,11 @@ func idFrom(name string) string {
 }
 
 func (c *Card) readSkills(listed []Skill, contracts map[string]json.RawMessage) {
-	if len(listed) == 0 {
-		c.warnf("the card lists no skills; giving it one named after the agent")
-		listed = []Skill{{Name: c.Name, Description: c.Description}}
-	}
 	agentID := cmp.Or(idFrom(c.Name), "agent")
+	if len(listed) == 0 {
+		c.warnf("the card lists no skills; giving it one, %q, named after the agent", agentID)
+		listed = []Skill{{ID: agentID, Name: c.Name, Description: c.Description}}
+	}
 	seen := map[string]bool{}
 	for _, skill := range listed {
 		if skill.ID == "" {
