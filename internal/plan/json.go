@@ -87,6 +87,15 @@ func parseNumber(text string) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the number %s is out of range", clip(text))
 	}
+	return settleFloat(f)
+}
+
+// settleFloat gives what f is once written and read back: JSON writes a whole
+// float below 1e21 as an integer.
+func settleFloat(f float64) (any, error) {
+	if size := math.Abs(f); size > 1<<53 && size < 1e21 {
+		return parseNumber(strconv.FormatFloat(f, 'f', -1, 64))
+	}
 	return whole(f), nil
 }
 

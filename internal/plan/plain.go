@@ -56,7 +56,10 @@ func (e *evaluation) copyPlain(v any, depth int, grow func(bytes int) error) (an
 		if _, err := finite(v); err != nil {
 			return nil, err
 		}
-		return whole(v), grow(len("0.00"))
+		if err := grow(len("0.00")); err != nil {
+			return nil, err
+		}
+		return settleFloat(v)
 	case string:
 		if err := grow(len(v)); err != nil {
 			return nil, err
