@@ -70,6 +70,9 @@ func (s *stream) read(ctx context.Context, yield func(Event, error) bool) error 
 		_ = resp.Body.Close()
 		s.lastOpen = time.Now()
 	}()
+	if resp.StatusCode == http.StatusNoContent {
+		return nil
+	}
 	if media, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type")); media != "text/event-stream" {
 		return fmt.Errorf("%s sent %q for the events of run %s; is it a Reachflow server?", s.client.server, media, s.run)
 	}

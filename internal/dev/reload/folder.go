@@ -1,0 +1,106 @@
+package reload
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/reachflow/reachflow/client"
+	"github.com/reachflow/reachflow/internal/cli"
+)
+
+// file is what the server last said of a file.
+type file struct {
+	// source is the text that it last took or refused.
+	source []byte
+	// flow and version are those of the last text that it took.
+	flow    string
+	version int
+}
+
+type folder struct {
+	inv    *cli.Invocation
+	client *client.Client
+	files  map[string]file
+	warned map[string]bool
+}
+
+// load submits the files that have changed. It returns false if one should be tried again.
+func (f *folder) load(ctx context.Context, project cli.Project) (done bool) {
+	for _, why := range project.Unread {
+		f.warn(why)
+	}
+	for path, known := range f.files {
+		if !slices.Contains(project.Flows, path) {
+			delete(f.files, path)
+			if known.flow != "" {
+				f.inv.Notef(`%s is gone; %s stays until "reachflow flows delete %[2]s"`, path, known.flow)
+			}
+		}
+	}
+	done = true
+	for _, path := range project.Flows {
+		if err := f.submit(ctx, path); err != nil && ctx.Err() == nil {
+			f.warn(err.Error())
+			done = false
+		}
+	}
+	return done
+}
+
+func (f *folder) submit(ctx context.Context, path string) error {
+	source, err := cli.ReadFlow(path)
+	if err != nil {
+		return err
+	}
+	known, seen := f.files[path]
+	if seen && bytes.Equal(known.source, source) {
+		return nil
+	}
+	flow, err := f.client.SubmitFlow(ctx, source, client.SubmitOptions{File: path})
+	if p, ok := errors.AsType[*client.Problem](err); ok && p.Status < http.StatusInternalServerError {
+		known.source = source
+		f.files[path] = known
+		f.inv.Report(err)
+		if known.flow != "" {
+			f.inv.Notef("%s is not loaded; keeping %s@%d", path, known.flow, known.version)
+		} else {
+			f.inv.Notef("%s is not loaded", path)
+		}
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("submitting %s: %w", path, err)
+	}
+	f.files[path] = file{source, flow.Name, flow.Version}
+	f.inv.Diagnose(flow.Warnings)
+	f.inv.Notef("loaded %s@%d from %s", flow.Name, flow.Version, path)
+	for other, known := range f.files {
+		if other != path && known.flow == flow.Name {
+			f.inv.Notef("warning: %s also holds a flow named %s; the one loaded last is current", other, flow.Name)
+		}
+	}
+	return nil
+}
+
+func (f *folder) holdsUnder(dir string) bool {
+	for path := range f.files {
+		if strings.HasPrefix(path, filepath.Clean(dir)+string(filepath.Separator)) {
+			return true
+		}
+	}
+	return false
+}
+
+// warn says a thing once, since every scan would find it again.
+func (f *folder) warn(message string) {
+	if !f.warned[message] {
+		f.warned[message] = true
+		f.inv.Notef("warning: %s", message)
+	}
+}
