@@ -2,6 +2,7 @@ package a2a
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/http"
 	"time"
@@ -55,6 +56,10 @@ func (c *Client) Send(ctx context.Context, to Endpoint, m Message) (Task, error)
 		return Task{}, err
 	}
 	task, err := w.send(ctx, m)
+	// A deadline that passed before the message went out leaves no doubt.
+	if e, ok := errors.AsType[*Error](err); ok && e.Type == unreachable && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return task, err
+	}
 	return task, orContext(ctx, err)
 }
 

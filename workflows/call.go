@@ -17,7 +17,7 @@ import (
 
 const (
 	// lostAfter is how long a worker may be silent before its call goes to another.
-	lostAfter = 8 * time.Second
+	lostAfter = 10 * time.Second
 	// overhead is the time that an attempt may take beyond its timeout, to store its answer or cancel its task.
 	overhead = time.Minute
 	// cancelWithin bounds the wait for a canceled call's task to end.
@@ -92,6 +92,9 @@ func (x *execution) send(ctx workflow.Context, call protocol.Call) protocol.Outc
 	x.pace.spend(ctx, len(call.With.Data)+len(call.Text.Data))
 	if ctx.Err() != nil {
 		return protocol.Outcome{Error: canceled()}
+	}
+	if failure := x.pace.room(ctx); failure != nil {
+		return protocol.Outcome{Error: failure}
 	}
 	if !call.Route.Idempotent {
 		x.retried.markUnsafe()

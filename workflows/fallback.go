@@ -10,7 +10,7 @@ import (
 
 // withFallback runs the step's fallback if it catches the failure in r.
 func (x *execution) withFallback(ctx workflow.Context, r result) result {
-	if r.failure == nil || len(x.step.Fallback) == 0 || ctx.Err() != nil || !catches(x.step.FallbackOn, r.failure) {
+	if r.failure == nil || len(x.step.Fallback) == 0 || !x.canGoOn(ctx) || !catches(x.step.FallbackOn, r.failure) {
 		return r
 	}
 	rescue := x.bind("error", errorTree(r.failure)).sequence(ctx, x.step.Fallback)

@@ -14,7 +14,8 @@ import (
 // one report at a time, whenever the run has done all that it can do at once.
 // A run goes on while the store is down, and its records follow.
 type journal struct {
-	run protocol.RunRef
+	run  protocol.RunRef
+	info *workflow.Info
 	// clock counts changes. It gives records their positions and revisions.
 	clock   int
 	changed []*record
@@ -39,7 +40,7 @@ type routeRequest struct {
 
 // openJournal starts a journal's sender. Nothing may cancel ctx.
 func openJournal(ctx workflow.Context, run protocol.RunRef) *journal {
-	j := &journal{run: run, saved: protocol.Running}
+	j := &journal{run: run, info: workflow.GetInfo(ctx), saved: protocol.Running}
 	workflow.Go(ctx, j.send)
 	return j
 }
@@ -47,7 +48,8 @@ func openJournal(ctx workflow.Context, run protocol.RunRef) *journal {
 // note marks a record as changed.
 func (j *journal) note(r *record) {
 	j.clock++
-	r.Revision = j.clock
+	// A workflow task that was lost may have saved records. Its repeat sees a longer history, and so wins.
+	r.Revision = j.info.GetCurrentHistoryLength()<<24 + j.clock
 	if r.Position == 0 {
 		r.Position = j.clock
 	}

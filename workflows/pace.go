@@ -13,7 +13,7 @@ import (
 const (
 	taskBudget       = 3 << 19
 	stepCost         = 2 << 10
-	maxHistoryEvents = 45_000
+	maxHistoryEvents = 42_000
 	maxHistoryBytes  = 40 << 20
 	maxCallsAtOnce   = 1000
 	// maxSteps bounds the memory of a run whose steps leave nothing in its history.
@@ -25,6 +25,8 @@ type pace struct {
 	ctx   workflow.Context
 	calls workflow.Semaphore
 	steps int
+	// outgrown tells that the run has been refused a step, and must end.
+	outgrown bool
 	// task is the history's length when spent began to be counted.
 	task  int
 	spent int
@@ -38,8 +40,13 @@ func newPace(ctx workflow.Context) *pace {
 // admit counts one more step, and refuses it if the run has grown too long.
 func (p *pace) admit(ctx workflow.Context) *plan.Error {
 	p.spend(ctx, stepCost)
-	info := workflow.GetInfo(ctx)
-	if p.steps++; p.steps > maxSteps || info.GetCurrentHistoryLength() > maxHistoryEvents || info.GetCurrentHistorySize() > maxHistoryBytes {
+	p.steps++
+	return p.room(ctx)
+}
+
+func (p *pace) room(ctx workflow.Context) *plan.Error {
+	if info := workflow.GetInfo(ctx); p.steps > maxSteps || info.GetCurrentHistoryLength() > maxHistoryEvents || info.GetCurrentHistorySize() > maxHistoryBytes {
+		p.outgrown = true
 		return plan.Errorf(plan.TooLarge, "the run has outgrown its history after %d steps; split its work between several runs", p.steps-1)
 	}
 	return nil

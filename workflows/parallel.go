@@ -24,7 +24,7 @@ func (x *execution) parallel(ctx workflow.Context) result {
 		size: len(steps), needs: needs, concurrency: len(steps),
 		branch: func(ctx workflow.Context, i int) (result, bool) {
 			r := x.execute(ctx, steps[i])
-			return r, stops(ctx, steps[i], r)
+			return r, x.stops(ctx, steps[i], r)
 		},
 	}.run(ctx)
 

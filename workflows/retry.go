@@ -49,11 +49,11 @@ func (x *execution) withRetries(ctx workflow.Context) result {
 		if r.failure == nil || ctx.Err() != nil || x.attempt >= x.step.Retry.Attempts {
 			return r
 		}
-		idempotent := x.route.Idempotent
-		if !isCall {
-			idempotent = !x.retried.unsafe
+		// A contract can withdraw its promise after the flow was checked.
+		if !isCall && x.retried.unsafe {
+			return r
 		}
-		if !x.step.Retry.Allows(x.attempt, r.failure.Type, idempotent) {
+		if !x.step.Retry.Allows(x.attempt, r.failure.Type, !isCall || x.route.Idempotent) {
 			return r
 		}
 		if failure := x.backOff(ctx, r.failure); failure != nil {

@@ -23,7 +23,7 @@ func (s scope) sequence(ctx workflow.Context, steps []*plan.Step) result {
 	var last result
 	for _, step := range steps {
 		r := s.execute(ctx, step)
-		if stops(ctx, step, r) {
+		if s.stops(ctx, step, r) {
 			return failed(r.failure)
 		}
 		if !r.skipped {
@@ -34,9 +34,12 @@ func (s scope) sequence(ctx workflow.Context, steps []*plan.Step) result {
 }
 
 // stops tells that a step's result fails the block around it.
-func stops(ctx workflow.Context, step *plan.Step, r result) bool {
-	return r.failure != nil && (!step.Optional || ctx.Err() != nil)
+func (s scope) stops(ctx workflow.Context, step *plan.Step, r result) bool {
+	return r.failure != nil && (!step.Optional || !s.canGoOn(ctx))
 }
+
+// canGoOn tells that no cancel or limit keeps more steps from running.
+func (s scope) canGoOn(ctx workflow.Context) bool { return ctx.Err() == nil && !s.pace.outgrown }
 
 // execute runs one step of any kind, through the modifiers from the outside
 // in: if, fallback, timeout, retry.

@@ -4,13 +4,17 @@ package activities
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/worker"
 
 	"github.com/reachflow/reachflow/internal/dispatch"
+	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/internal/values"
 )
@@ -33,7 +37,10 @@ type Config struct {
 }
 
 const (
-	heartbeatEvery = 2 * time.Second
+	// heartbeatEvery is also how long Temporal's SDK waits for a heartbeat's answer.
+	heartbeatEvery = 3 * time.Second
+	// windUp lets a message that is on its way bring back its task's id.
+	windUp = 5 * time.Second
 	// saveWithin keeps a store that hangs from holding a run's calls back.
 	saveWithin = 30 * time.Second
 )
@@ -46,7 +53,13 @@ func (c Config) record(ctx context.Context, report protocol.Report) (protocol.Re
 	}
 	ctx, cancel := context.WithTimeout(ctx, saveWithin)
 	defer cancel()
-	if err := c.Store.SaveJournal(ctx, report.Journal); err != nil {
+	err := c.Store.SaveJournal(ctx, report.Journal)
+	if err != nil && !fault.Passing(err) {
+		c.Log.ErrorContext(ctx, "the store refused a run's steps; going on without them", "run", run.ID, "error", err)
+		report.Journal.Steps = nil
+		err = c.Store.SaveJournal(ctx, report.Journal)
+	}
+	if err != nil {
 		c.Log.WarnContext(ctx, "saving a run's steps; it will be tried again", "run", run.ID, "error", err)
 		receipt.Unsaved = true
 	}
@@ -54,7 +67,8 @@ func (c Config) record(ctx context.Context, report protocol.Report) (protocol.Re
 }
 
 func (c Config) call(ctx context.Context, call protocol.Call) (protocol.Outcome, error) {
-	defer keepAlive(ctx)()
+	ctx, stop := keepAlive(ctx)
+	defer stop()
 	outcome, err := c.Dispatcher.Call(ctx, call, activity.GetInfo(ctx).Attempt > 1)
 	if err != nil || outcome.Error == nil {
 		return outcome, err
@@ -64,18 +78,29 @@ func (c Config) call(ctx context.Context, call protocol.Call) (protocol.Outcome,
 	})
 }
 
-// keepAlive sends heartbeats until stop is called. A short activity sends none.
-func keepAlive(ctx context.Context) (stop func()) {
-	ctx, stop = context.WithCancel(ctx)
+// keepAlive sends heartbeats until stop is called; a short activity sends none.
+// The context that it returns ends only once nobody wants the result. The
+// activity's own also ends when one heartbeat fails, which must not cut a call short.
+func keepAlive(ctx context.Context) (wanted context.Context, stop func()) {
+	wanted, end := context.WithCancelCause(context.WithoutCancel(ctx))
+	detach := context.AfterFunc(ctx, func() {
+		cause := context.Cause(ctx)
+		if temporal.IsCanceledError(cause) {
+			cause = dispatch.ErrGivenUp
+		} else if _, gone := errors.AsType[*serviceerror.NotFound](cause); !gone && !errors.Is(cause, worker.ErrWorkerShutdown) {
+			return
+		}
+		time.AfterFunc(windUp, func() { end(cause) })
+	})
 	go func() {
 		for {
 			select {
-			case <-ctx.Done():
+			case <-wanted.Done():
 				return
 			case <-time.After(heartbeatEvery):
-				activity.RecordHeartbeat(ctx)
+				activity.RecordHeartbeat(wanted)
 			}
 		}
 	}()
-	return stop
+	return wanted, func() { detach(); end(nil) }
 }

@@ -40,7 +40,7 @@ func NewWorkers(temporal client.Client, c Config) *Workers {
 		calls: worker.New(temporal, protocol.ZoneQueue(cmp.Or(c.Zone, protocol.DefaultZone)), worker.Options{
 			DisableWorkflowWorker:            true,
 			MaxConcurrentActivityTaskPollers: 8,
-			MaxHeartbeatThrottleInterval:     heartbeatEvery / 2,
+			MaxHeartbeatThrottleInterval:     heartbeatEvery,
 			WorkerStopTimeout:                stopWithin,
 		}),
 	}

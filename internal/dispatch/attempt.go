@@ -17,7 +17,7 @@ import (
 )
 
 // attempt is one try of a call. Its methods fail with a *plan.Error where the
-// attempt has failed, and with any other error where it must be repeated.
+// attempt has failed, and with a fault.Passing error where it must be repeated.
 type attempt struct {
 	*Dispatcher
 	call    protocol.Call
@@ -48,6 +48,9 @@ func (d *Dispatcher) Call(ctx context.Context, call protocol.Call, repeated bool
 	err := a.begin(ctx, repeated)
 	if err == nil {
 		err = a.keepAnswer(ctx)
+	}
+	if errors.Is(context.Cause(ctx), ErrGivenUp) {
+		a.stopTask(ctx)
 	}
 	return a.conclude(err)
 }

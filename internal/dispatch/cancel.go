@@ -2,10 +2,14 @@ package dispatch
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/reachflow/reachflow/internal/protocol"
 )
+
+// ErrGivenUp, as the cause of the end of Call's context, makes it cancel its task even if Cancel cannot.
+var ErrGivenUp = errors.New("the run has given the call up")
 
 // stopWithin bounds the wait for an agent to end a canceled task.
 const stopWithin = 5 * time.Second

@@ -37,7 +37,7 @@ func (a *attempt) claim(ctx context.Context) error {
 		return givenUp()
 	// The message id tells whose record it is, even if the answer to an earlier insert was lost.
 	case stored.MessageID != a.message.ID:
-		return errors.New("another worker has sent this attempt")
+		return fault.Unavailable.Errorf("another worker has sent this attempt")
 	}
 	return nil
 }

@@ -2,11 +2,11 @@ package dispatch
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/internal/values"
@@ -71,7 +71,8 @@ func (a *attempt) refused(e *a2a.Error) *plan.Error {
 
 func (a *attempt) conclude(err error) (protocol.Outcome, error) {
 	a.outcome.TaskID = a.task.ID
-	if failure, ok := errors.AsType[*plan.Error](err); ok {
+	if err != nil && !fault.Passing(err) {
+		failure := plan.AsError(err, plan.OutcomeUnknown)
 		failure.Agent, a.outcome.Error = a.outcome.Agent, failure
 		a.outcome.Output, a.outcome.Text = protocol.Value{}, protocol.Value{}
 		return a.outcome, nil

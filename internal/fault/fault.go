@@ -3,6 +3,7 @@
 package fault
 
 import (
+	"context"
 	"errors"
 	"fmt"
 )
@@ -33,6 +34,11 @@ func KindOf(err error) Kind {
 		return f.kind
 	}
 	return ""
+}
+
+// Passing tells that err comes of an outage or a deadline, so that a repeat may work.
+func Passing(err error) bool {
+	return errors.Is(err, Unavailable) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
 type fault struct {

@@ -64,7 +64,7 @@ func Failure(err error) (failure *plan.Error, passing error) {
 	switch {
 	case err == nil:
 		return nil, nil
-	case errors.Is(err, fault.Unavailable), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+	case fault.Passing(err):
 		return nil, err
 	case errors.Is(err, fault.TooLarge):
 		return plan.AsError(err, plan.TooLarge), nil
