@@ -1,0 +1,123 @@
+// Package dev holds the commands that run all of Reachflow in one process, on
+// SQLite and an embedded Temporal: dev and demo.
+package dev
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	temporalclient "go.temporal.io/sdk/client"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/reachflow/reachflow/client"
+	"github.com/reachflow/reachflow/internal/app"
+	"github.com/reachflow/reachflow/internal/cli"
+	"github.com/reachflow/reachflow/internal/embedded"
+	"github.com/reachflow/reachflow/internal/settings"
+)
+
+// stack is the settings of Temporal, its UI, a server and a worker.
+type stack struct {
+	dataDir, listen, temporalListen, uiListen, logLevel string
+	// anyPort takes a free port for the server if the one in listen is busy.
+	anyPort bool
+}
+
+type addresses struct {
+	Server     string `json:"server"`
+	Temporal   string `json:"temporal"`
+	TemporalUI string `json:"temporal_ui"`
+}
+
+func (s *stack) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&s.listen, "listen", cli.DefaultAddress, "the server's `ADDR`; port 0 takes a free one")
+	flags.StringVar(&s.temporalListen, "temporal-listen", "", "Temporal's `ADDR` (default 127.0.0.1:7233, or a free port)")
+	flags.StringVar(&s.uiListen, "ui-listen", "", "Temporal UI's `ADDR` (default 127.0.0.1:8233, or a free port)")
+	flags.StringVar(&s.logLevel, "log-level", "warn", "the least `LEVEL` to log: debug, info, warn or error")
+}
+
+// run starts the stack, calls use, and stops the stack when use returns. The
+// context of use ends with ctx, or when a part of the stack fails.
+func (s *stack) run(ctx context.Context, inv *cli.Invocation, use func(context.Context, *client.Client, addresses) error) (err error) {
+	log, err := settings.Logger(inv.Stderr, s.logLevel, "text")
+	if err != nil {
+		return cli.Usagef("%w", err)
+	}
+	unlock, err := embedded.Lock(s.dataDir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, unlock()) }()
+	listener, err := settings.Listen(s.listen)
+	if err != nil && s.anyPort {
+		listener, err = settings.Listen("127.0.0.1:0")
+	}
+	if err != nil {
+		return err
+	}
+	defer func() { _ = listener.Close() }() // the server has closed it, if it ever started
+	at := addresses{Server: urlOf(listener)}
+	c, err := inv.Client(at.Server)
+	if err != nil {
+		return err
+	}
+	temporal, err := embedded.Start(ctx, embedded.Config{
+		DataDir: s.dataDir, Listen: s.temporalListen, UIListen: s.uiListen, Log: log,
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, temporal.Stop()) }()
+	at.Temporal, at.TemporalUI = temporal.Address, temporal.UIURL
+	return s.serve(ctx, log, listener, at, func(ctx context.Context) error { return use(ctx, c, at) })
+}
+
+func (s *stack) serve(ctx context.Context, log *slog.Logger, listener net.Listener, at addresses, use func(context.Context) error) error {
+	a, err := app.Open(ctx, app.Config{
+		SQLitePath: filepath.Join(s.dataDir, "reachflow.db"),
+		Temporal:   temporalclient.Options{HostPort: at.Temporal, Namespace: "default"},
+		TemporalUI: at.TemporalUI,
+		Log:        log,
+	})
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	parts, ctx := errgroup.WithContext(ctx)
+	parts.Go(func() error { return a.Serve(ctx, listener) })
+	parts.Go(func() error { return a.Work(ctx) })
+	err = use(ctx)
+	// The server would wait seconds for a connection that was dialed and never used.
+	http.DefaultClient.CloseIdleConnections()
+	stop()
+	if failure := parts.Wait(); failure != nil && !errors.Is(failure, context.Canceled) {
+		err = failure
+	}
+	return errors.Join(err, a.Close())
+}
+
+func urlOf(l net.Listener) string {
+	at := l.Addr().(*net.TCPAddr)
+	if at.IP.IsUnspecified() {
+		return fmt.Sprintf("http://127.0.0.1:%d", at.Port)
+	}
+	return "http://" + at.String()
+}
+
+// announce writes the lines that scripts wait for, and says so when --server was meant for another.
+func (at addresses) announce(inv *cli.Invocation, cmd *cobra.Command) {
+	inv.Notef("Server:      %s", at.Server)
+	inv.Notef("Temporal:    %s", at.Temporal)
+	inv.Notef("Temporal UI: %s", at.TemporalUI)
+	if server := cmd.Flag("server"); server.Changed && server.Value.String() != at.Server {
+		inv.Notef("warning: %s is a server of its own, and does not use --server; --listen sets its address", cmd.Name())
+	}
+}
