@@ -1,0 +1,28 @@
+// Command server serves Reachflow's REST API. It keeps no state, so any number can run.
+package main
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/reachflow/reachflow/internal/app"
+)
+
+func main() {
+	p := app.Program{Run: serve}
+	cmd := &cobra.Command{Use: "server", Short: "Serve Reachflow's REST API"}
+	cmd.Flags().StringVar(&p.Listen, "listen", "127.0.0.1:7800", "the address to serve on")
+	cmd.Flags().StringVar(&p.Config.TemporalUI, "temporal-ui", "", "Temporal UI's URL, for each run's temporal_url")
+	os.Exit(p.Main(cmd))
+}
+
+func serve(ctx context.Context, a *app.App, listener net.Listener) error {
+	if listener == nil {
+		return errors.New("--listen needs an address, such as 127.0.0.1:7800")
+	}
+	return a.Serve(ctx, listener)
+}

@@ -1,0 +1,97 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/reachflow/reachflow/client"
+	"github.com/reachflow/reachflow/internal/enroll"
+	"github.com/reachflow/reachflow/registry"
+)
+
+// OfAgent is part of every request about one agent.
+type OfAgent struct {
+	InNamespace
+	Name string `path:"name" maxLength:"1000"`
+}
+
+func (s *server) routeAgents() {
+	op := func(method, path, id, summary string) huma.Operation {
+		return huma.Operation{Method: method, Path: "/agents" + path, OperationID: id, Summary: summary, Tags: []string{"agents"}}
+	}
+	route(s, op(http.MethodPost, "", "register-agent", "Add an instance of an agent, or update it"), s.registerAgent)
+	route(s, op(http.MethodGet, "", "list-agents", "List agents by name"), s.listAgents)
+	route(s, op(http.MethodGet, "/{name}", "get-agent", "Read an agent"), s.getAgent)
+	route(s, op(http.MethodDelete, "/{name}", "remove-agent", "Remove an agent with all its instances"), s.removeAgent)
+}
+
+func (s *server) registerAgent(ctx context.Context, in *struct {
+	InNamespace
+	Body client.Registration
+}) (*reply[client.Agent], error) {
+	agent, warnings, err := enroll.Register(ctx, s.Agents, s.Registry, enroll.Request{
+		Origin: in.origin(), URL: in.Body.URL, Card: in.Body.Card, Agent: in.Body.Agent, Instance: in.Body.Instance,
+	})
+	if err != nil {
+		return nil, err
+	}
+	out := ok(showAgent(agent))
+	out.Body.Warnings = warnings
+	return out, nil
+}
+
+func (s *server) listAgents(ctx context.Context, in *struct {
+	InNamespace
+	Paging
+}) (*reply[client.Page[client.Agent]], error) {
+	return listing[registry.Agent, string, client.Agent]{
+		name: "agents",
+		fetch: func(after string, _ int) ([]registry.Agent, error) {
+			// A reader behind a load balancer must see what another server has just registered.
+			if err := s.Registry.Load(ctx); err != nil {
+				return nil, err
+			}
+			return slices.DeleteFunc(s.Registry.Agents(in.Namespace), func(a registry.Agent) bool { return a.Name <= after }), nil
+		},
+		cursor: func(a registry.Agent) string { return a.Name },
+		show:   func(a registry.Agent) (client.Agent, error) { return showAgent(a), nil },
+	}.page(in.Paging)
+}
+
+func (s *server) getAgent(ctx context.Context, in *OfAgent) (*reply[client.Agent], error) {
+	if err := s.Registry.Load(ctx); err != nil {
+		return nil, err
+	}
+	agent, err := s.Registry.Agent(in.Namespace, in.Name)
+	return ok(showAgent(agent)), err
+}
+
+func (s *server) removeAgent(ctx context.Context, in *OfAgent) (*struct{}, error) {
+	return nil, s.Registry.Remove(ctx, in.Namespace, in.Name)
+}
+
+func showAgent(a registry.Agent) client.Agent {
+	shown := client.Agent{
+		Name: a.Name, Description: a.Description, Card: a.Card, Skills: []client.Contract{}, Instances: []client.Instance{},
+	}
+	for _, c := range a.Contracts {
+		skill := client.Contract{
+			ID: c.Skill, Version: c.Version, Description: c.Description,
+			InputSchema: c.Input.JSON(), OutputSchema: c.Output.JSON(), Idempotent: c.Idempotent, ReadOnly: c.ReadOnly,
+		}
+		if c.Timeout != 0 {
+			skill.Timeout = c.Timeout.String()
+		}
+		shown.Skills = append(shown.Skills, skill)
+	}
+	for _, i := range a.Instances {
+		shown.Instances = append(shown.Instances, client.Instance{
+			ID: i.ID, URL: i.URL, State: i.State, Score: i.Score, LastError: i.LastError,
+			Signals: client.Signals{SuccessRate: i.Signals.SuccessRate, LatencyMS: i.Signals.LatencyMS, Calls: i.Signals.Calls},
+		})
+	}
+	return shown
+}

@@ -1,0 +1,49 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/reachflow/reachflow/client"
+	"github.com/reachflow/reachflow/internal/plan"
+)
+
+// failureStatus holds the failures that are not a 502. None is a 503, which is kept for the server's own outages.
+var failureStatus = map[plan.ErrorType]int{
+	plan.NoAgent:      http.StatusNotFound,
+	plan.InvalidInput: http.StatusUnprocessableEntity,
+	plan.TooLarge:     http.StatusRequestEntityTooLarge,
+	plan.RateLimited:  http.StatusTooManyRequests,
+	plan.Timeout:      http.StatusGatewayTimeout,
+}
+
+func (s *server) routeCalls() {
+	route(s, huma.Operation{
+		Method: http.MethodPost, Path: "/skills/{id}/calls", OperationID: "call-skill",
+		Summary: "Make one routed call, outside any run", Tags: []string{"agents"}, MaxBodyBytes: maxDataBytes,
+	}, s.callSkill)
+}
+
+func (s *server) callSkill(ctx context.Context, in *struct {
+	InNamespace
+	Skill string `path:"id" maxLength:"400" doc:"SKILL or SKILL@VERSION."`
+	Body  *client.Call
+}) (*reply[client.Answer], error) {
+	call := cmp.Or(in.Body, &client.Call{})
+	if string(call.With) == "null" {
+		call.With = nil
+	}
+	answer, err := s.Dispatcher.Direct(ctx, in.origin(), in.Skill, call.With, call.Text)
+	if failure, ok := errors.AsType[*plan.Error](err); ok {
+		p := newProblem(cmp.Or(failureStatus[failure.Type], http.StatusBadGateway), failure.Error())
+		p.Failure = showFailure(failure)
+		return nil, p
+	}
+	return ok(client.Answer{
+		Output: answer.Output, Text: answer.Text, Agent: answer.Agent, Instance: answer.Instance, TaskID: answer.TaskID,
+	}), err
+}

@@ -1,0 +1,79 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/reachflow/reachflow/client"
+	"github.com/reachflow/reachflow/internal/protocol"
+)
+
+// stepPageBytes ends a page of steps early, once their inputs and outputs add up to it.
+const stepPageBytes = 16 << 20
+
+func (s *server) routeSteps() {
+	route(s, huma.Operation{
+		Method: http.MethodGet, Path: "/runs/{id}/steps", OperationID: "list-steps",
+		Summary: "List a run's steps in the order they were reached", Tags: []string{"runs"},
+	}, s.listSteps)
+}
+
+func (s *server) listSteps(ctx context.Context, in *struct {
+	OfRun
+	Paging
+}) (*reply[client.Page[client.Step]], error) {
+	size := 0
+	return listing[protocol.StepRecord, int32, client.Step]{
+		name: "steps",
+		fetch: func(after int32, limit int) ([]protocol.StepRecord, error) {
+			return s.Runs.Steps(ctx, in.Namespace, in.ID, int(after), limit)
+		},
+		cursor: func(r protocol.StepRecord) int32 { return int32(r.Position) },
+		show:   func(r protocol.StepRecord) (client.Step, error) { return s.showStepWithValues(ctx, in.Namespace, r) },
+		full: func(r protocol.StepRecord) bool {
+			size += r.With.Size() + r.Text.Size() + r.Output.Size()
+			return size >= stepPageBytes
+		},
+	}.page(in.Paging)
+}
+
+func (s *server) showStepWithValues(ctx context.Context, namespace string, r protocol.StepRecord) (step client.Step, err error) {
+	step = showStep(r)
+	if step.Output, err = s.Values.Load(ctx, namespace, r.Output); err != nil {
+		return step, err
+	}
+	if r.With.IsZero() && r.Text.IsZero() {
+		return step, nil
+	}
+	step.Input = &client.Call{}
+	if step.Input.With, err = s.Values.Load(ctx, namespace, r.With); err != nil {
+		return step, err
+	}
+	text, err := s.Values.Load(ctx, namespace, r.Text)
+	if err != nil || text == nil {
+		return step, err
+	}
+	if err := json.Unmarshal(text, &step.Input.Text); err != nil {
+		return step, fmt.Errorf("reading the text of step %s: %w", r.Path, err)
+	}
+	return step, nil
+}
+
+func showStep(r protocol.StepRecord) client.Step {
+	attempts := make([]client.Attempt, len(r.Attempts))
+	for i, a := range r.Attempts {
+		attempts[i] = client.Attempt{
+			Number: a.Number, Agent: a.Agent, Instance: a.Instance, TaskID: a.TaskID,
+			StartedAt: a.StartedAt, EndedAt: a.EndedAt, Error: showFailure(a.Error),
+		}
+	}
+	return client.Step{
+		Path: r.Path, Parent: r.Parent, Kind: string(r.Kind), Skill: r.Skill, Status: string(r.Status),
+		Error: showFailure(r.Error), Attempts: attempts,
+		StartedAt: r.StartedAt, EndedAt: r.EndedAt, NextRetryAt: r.NextRetryAt, WaitingOn: r.WaitingOn,
+	}
+}

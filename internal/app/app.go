@@ -1,0 +1,122 @@
+// Package app builds a server or a worker from a config. It is the only wiring.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"regexp"
+	"sync"
+
+	temporalclient "go.temporal.io/sdk/client"
+
+	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/internal/api"
+	"github.com/reachflow/reachflow/internal/dispatch"
+	"github.com/reachflow/reachflow/internal/protocol"
+	"github.com/reachflow/reachflow/internal/runs"
+	"github.com/reachflow/reachflow/internal/store"
+	"github.com/reachflow/reachflow/internal/values"
+	"github.com/reachflow/reachflow/registry"
+)
+
+var zoneName = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
+
+// Config says where an App's database and Temporal are.
+type Config struct {
+	// Exactly one of DatabaseURL (PostgreSQL) and SQLitePath is set.
+	DatabaseURL, SQLitePath string
+	Temporal                temporalclient.Options
+	// TemporalUI is the base of runs' links. With none, they have no link.
+	TemporalUI string
+	// Zone is the network whose agents a worker calls.
+	Zone string
+	Log  *slog.Logger
+}
+
+// App can Serve, Work, or both at once.
+type App struct {
+	config     Config
+	store      *store.Store
+	temporal   temporalclient.Client
+	tracing    *tracing
+	registry   *registry.Registry
+	agents     *a2a.Client
+	values     *values.Values
+	dispatcher *dispatch.Dispatcher
+
+	stopRefresh context.CancelFunc
+	refreshing  sync.WaitGroup
+}
+
+// Open connects to the database and migrates it. Temporal need not be up yet.
+func Open(ctx context.Context, c Config) (_ *App, err error) {
+	c.Log, c.Zone = cmp.Or(c.Log, slog.Default()), cmp.Or(c.Zone, protocol.DefaultZone)
+	c.Temporal.Namespace = cmp.Or(c.Temporal.Namespace, temporalclient.DefaultNamespace)
+	if !zoneName.MatchString(c.Zone) {
+		return nil, fmt.Errorf("%q is not a zone; use up to 63 lower-case letters, digits and inner hyphens", c.Zone)
+	}
+	if err := checkTemporalUI(c.TemporalUI); err != nil {
+		return nil, err
+	}
+	a := &App{config: c, agents: a2a.NewClient(a2a.ClientOptions{})}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, a.Close())
+		}
+	}()
+	if a.tracing, err = startTracing(ctx, c.Log); err != nil {
+		return nil, err
+	}
+	if a.store, err = openStore(ctx, c); err != nil {
+		return nil, err
+	}
+	if a.temporal, err = a.connectTemporal(); err != nil {
+		return nil, err
+	}
+	a.registry, a.values = registry.New(a.store, c.Log), values.New(a.store)
+	if err := a.registry.Load(ctx); err != nil {
+		return nil, err
+	}
+	a.dispatcher = dispatch.New(dispatch.Config{Registry: a.registry, Agents: a.agents, Values: a.values, Store: a.store, Log: c.Log})
+
+	// Calls that outlast ctx, while a server or a worker stops, still need the registry.
+	ctx, a.stopRefresh = context.WithCancel(context.WithoutCancel(ctx))
+	a.refreshing.Go(func() { a.registry.Run(ctx) })
+	return a, nil
+}
+
+func openStore(ctx context.Context, c Config) (*store.Store, error) {
+	switch {
+	case (c.DatabaseURL == "") == (c.SQLitePath == ""):
+		return nil, errors.New("name one database: a PostgreSQL URL or a SQLite file")
+	case c.DatabaseURL != "":
+		return store.OpenPostgres(ctx, c.DatabaseURL)
+	}
+	return store.OpenSQLite(ctx, c.SQLitePath)
+}
+
+func (a *App) checks() api.Checks {
+	return api.Checks{"database": a.store.Ping, "temporal": runs.Temporal{Client: a.temporal}.Ping}
+}
+
+// Close releases the App, once Serve and Work have returned.
+func (a *App) Close() error {
+	if a.stopRefresh != nil {
+		a.stopRefresh()
+		a.refreshing.Wait()
+	}
+	if a.temporal != nil {
+		a.temporal.Close()
+	}
+	a.agents.Close()
+	if a.tracing != nil {
+		a.tracing.stop(a.config.Log)
+	}
+	if a.store != nil {
+		return a.store.Close()
+	}
+	return nil
+}

@@ -1,0 +1,95 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"go.temporal.io/sdk/contrib/envconfig"
+
+	"github.com/reachflow/reachflow/internal/settings"
+)
+
+// Program is the command line that the server and the worker share.
+type Program struct {
+	// Config and Listen are for a program's own flags to fill in.
+	Config Config
+	Listen string
+	// Run does the program's job until ctx ends. The listener is nil if Listen is empty.
+	Run func(ctx context.Context, a *App, listener net.Listener) error
+
+	logLevel, logFormat string
+}
+
+// Main adds the shared flags to cmd, and runs the program until SIGINT or
+// SIGTERM. It returns the exit code: 1 for a failure, and 2 for bad usage.
+func (p *Program) Main(cmd *cobra.Command) int {
+	flags := cmd.Flags()
+	flags.StringVar(&p.Config.DatabaseURL, "database-url", "", "PostgreSQL's URL, such as postgres://user@127.0.0.1:5432/reachflow (required)")
+	flags.StringVar(&p.logLevel, "log-level", "info", "debug, info, warn or error")
+	flags.StringVar(&p.logFormat, "log-format", "text", "text or json")
+	cmd.Long = cmd.Short + `.
+
+Every flag has a variable: --database-url is REACHFLOW_DATABASE_URL.
+TEMPORAL_ADDRESS (default localhost:7233), TEMPORAL_NAMESPACE and the other
+TEMPORAL_* variables name Temporal. OTEL_EXPORTER_OTLP_ENDPOINT turns tracing on.`
+	cmd.Version, cmd.Args, cmd.SilenceUsage, cmd.SilenceErrors = settings.Version(), cobra.NoArgs, true, true
+	cmd.CompletionOptions.DisableDefaultCmd = true
+
+	failureCode := 2
+	cmd.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return p.configure(cmd) }
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		failureCode = 1
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		context.AfterFunc(ctx, stop) // a second signal ends the process at once
+		return p.run(ctx)
+	}
+	if err := cmd.Execute(); err != nil {
+		cmd.PrintErrf("%s: %v\n", cmd.Name(), err)
+		return failureCode
+	}
+	return 0
+}
+
+func (p *Program) configure(cmd *cobra.Command) (err error) {
+	if err := settings.BindEnv(cmd); err != nil {
+		return err
+	}
+	if p.Config.DatabaseURL == "" {
+		return errors.New("name PostgreSQL with --database-url or REACHFLOW_DATABASE_URL; `reachflow dev` needs no database")
+	}
+	if p.Config.Log, err = settings.Logger(cmd.ErrOrStderr(), p.logLevel, p.logFormat); err != nil {
+		return err
+	}
+	if p.Config.Temporal, err = envconfig.LoadDefaultClientOptions(); err != nil {
+		return fmt.Errorf("reading the TEMPORAL_* settings: %w", err)
+	}
+	return nil
+}
+
+func (p *Program) run(ctx context.Context) (err error) {
+	var listener net.Listener
+	if p.Listen != "" {
+		if listener, err = settings.Listen(p.Listen); err != nil {
+			return err
+		}
+		defer func() { _ = listener.Close() }() // serving closes it too
+	}
+	a, err := Open(ctx, p.Config)
+	if err != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return err
+	}
+	if listener != nil {
+		p.Config.Log.Info("listening", "url", "http://"+listener.Addr().String(), "version", settings.Version())
+	}
+	return errors.Join(p.Run(ctx, a, listener), a.Close())
+}

@@ -1,0 +1,70 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/reachflow/reachflow/internal/api"
+	"github.com/reachflow/reachflow/internal/runs"
+	"github.com/reachflow/reachflow/internal/settings"
+)
+
+// drainTimeout is how long requests in flight get to end when a server stops.
+const drainTimeout = 10 * time.Second
+
+// Serve answers the API on the listener, and keeps runs reconciled with
+// Temporal, until ctx ends. It closes the listener.
+func (a *App) Serve(ctx context.Context, listener net.Listener) error {
+	var reconciling sync.WaitGroup
+	defer reconciling.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	service := runs.New(runs.Config{
+		Flows: a.store, Runs: a.store, Engine: runs.Temporal{Client: a.temporal},
+		Values: a.values, Registry: a.registry, Log: a.config.Log,
+	})
+	reconciling.Go(func() { service.KeepReconciled(ctx) })
+	handler := api.New(api.Config{
+		Runs: service, Registry: a.registry, Agents: a.agents, Dispatcher: a.dispatcher, Values: a.values,
+		Checks: a.checks(), TemporalURL: a.temporalURL, Stopping: ctx, Version: settings.Version(), Log: a.config.Log,
+	})
+	if a.tracing != nil {
+		handler = traceRequests(handler)
+	}
+	return a.serveHTTP(ctx, listener, handler)
+}
+
+// ServeHealth answers only /healthz and /readyz, until ctx ends. It closes the listener.
+func (a *App) ServeHealth(ctx context.Context, listener net.Listener) error {
+	mux := http.NewServeMux()
+	a.checks().Route(mux)
+	return a.serveHTTP(ctx, listener, mux)
+}
+
+func (a *App) serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(a.config.Log.Handler(), slog.LevelError),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return fmt.Errorf("serving on %s: %w", listener.Addr(), err)
+	case <-ctx.Done():
+	}
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	if err := server.Shutdown(drain); err != nil {
+		a.config.Log.Warn("cutting off the requests that are still in flight", "after", drainTimeout)
+		_ = server.Close() // its only error would be of the listener, which is closed
+	}
+	<-failed
+	return nil
+}

@@ -1,0 +1,44 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"github.com/reachflow/reachflow/internal/activities"
+	"github.com/reachflow/reachflow/internal/runs"
+)
+
+// Work runs flows and calls agents until ctx ends. If Temporal is not up, it waits for it.
+func (a *App) Work(ctx context.Context) error {
+	if !a.awaitTemporal(ctx) {
+		return nil
+	}
+	workers := activities.NewWorkers(a.temporal, activities.Config{
+		Zone: a.config.Zone, Dispatcher: a.dispatcher, Values: a.values, Store: a.store, Log: a.config.Log,
+	})
+	if err := workers.Start(); err != nil {
+		return err
+	}
+	a.config.Log.Info("working", "zone", a.config.Zone)
+	<-ctx.Done()
+	workers.Stop()
+	return nil
+}
+
+// awaitTemporal returns false if ctx ends first.
+func (a *App) awaitTemporal(ctx context.Context) bool {
+	for warned := false; ; warned = true {
+		err := runs.Temporal{Client: a.temporal}.Ping(ctx)
+		if err == nil || ctx.Err() != nil {
+			return ctx.Err() == nil
+		}
+		if !warned {
+			a.config.Log.Warn("waiting for Temporal", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(250 * time.Millisecond):
+		}
+	}
+}
