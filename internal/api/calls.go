@@ -39,6 +39,12 @@ func (s *server) callSkill(ctx context.Context, in *struct {
 	}
 	answer, err := s.Dispatcher.Direct(ctx, in.origin(), in.Skill, call.With, call.Text)
 	if failure, ok := errors.AsType[*plan.Error](err); ok {
+		// With the database down, nobody can say that the skill is unknown.
+		if failure.Type == plan.NoAgent {
+			if err := s.Registry.Load(ctx); err != nil {
+				return nil, err
+			}
+		}
 		p := newProblem(cmp.Or(failureStatus[failure.Type], http.StatusBadGateway), failure.Error())
 		p.Failure = showFailure(failure)
 		return nil, p

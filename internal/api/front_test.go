@@ -11,6 +11,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/reachflow/reachflow/internal/store"
+	"github.com/reachflow/reachflow/internal/testenv"
 )
 
 func TestEveryRefusalIsAProblem(t *testing.T) {
@@ -67,4 +70,27 @@ func TestTheManualListsEveryRouteOfOpenAPI(t *testing.T) {
 	for _, name := range []string{"Problem", "Run", "Event", "Diagnostic"} {
 		assert.Contains(t, spec.Components.Schemas, name)
 	}
+}
+
+func TestWithTheDatabaseDown(t *testing.T) {
+	t.Parallel()
+	postgres := testenv.OwnPostgres(t)
+	db, err := store.OpenPostgres(t.Context(), postgres.URL)
+	require.NoError(t, err)
+	h := harnessOn(t, db)
+	h.submit(greet)
+	id := h.trigger().ID
+	postgres.Stop()
+	for _, route := range []string{
+		"POST /flows", "GET /flows/greet", "POST /flows/greet/runs", "GET /runs", "GET /runs/" + id + "/events",
+		"POST /runs/" + id + "/cancel", "GET /agents", "POST /skills/echo/calls",
+	} {
+		assert.Contains(t, h.refused(503, route, "").Detail, "database", route)
+	}
+	expect[any](h, 503, "GET ^/readyz", "")
+
+	postgres.Start()
+	expect[any](h, 200, "GET ^/readyz", "")
+	h.trigger()
+	assert.Len(t, h.runs(""), 2)
 }

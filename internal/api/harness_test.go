@@ -126,6 +126,10 @@ func newHarness(t *testing.T) *harness {
 	t.Parallel()
 	db, err := store.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "reachflow.db"))
 	require.NoError(t, err)
+	return harnessOn(t, db)
+}
+
+func harnessOn(t *testing.T, db *store.Store) *harness {
 	t.Cleanup(func() { assert.NoError(t, db.Close()) })
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
 	skills, agents := registry.New(db, log), a2a.NewClient(a2a.ClientOptions{})
