@@ -1,0 +1,89 @@
+package dsl
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/reachflow/reachflow/internal/plan"
+	"github.com/reachflow/reachflow/internal/yamltree"
+)
+
+const maxSkillBytes = 200
+
+var (
+	// A skill's id is its agent's choice, so nearly anything goes.
+	skillName     = regexp.MustCompile(`^[^@\s\pC](?:[^@\pC]*[^@\s\pC])?(?:@[^@\s\pC]+)?$`)
+	builtInSkills = []string{"registry.search", "registry.status", "memory.put", "memory.get", "memory.delete", "memory.search"}
+)
+
+func (c *compiler) parseCall(s *step) {
+	f := s.fields
+	s.Call = &plan.Call{
+		Skill:      c.text(f.value("call"), "call", s),
+		Text:       c.text(f.value("text"), "text", s),
+		With:       c.template(f.value("with"), s),
+		Allow:      c.parseAllow(f.value("allow")),
+		Idempotent: c.flag(f, "idempotent"),
+		ReadOnly:   c.flag(f, "read_only"),
+	}
+	if with := f.value("with"); with != nil && with.Kind < yamltree.List && !isOneExpression(with) {
+		c.mismatch(with, "with", "a mapping, a list or one expression (send plain text with text)")
+	}
+	if said := f.value("idempotent"); s.Call.ReadOnly && said != nil && said.Value() == false {
+		c.errorf(said.Position, "what is read-only is idempotent too; remove idempotent or read_only")
+	}
+	c.checkSkillName(s)
+}
+
+func (c *compiler) parseAllow(list *yamltree.Node) (globs []string) {
+	if list == nil {
+		return nil
+	}
+	c.refuseEmpty(list, "allow", "list the skills that the call may use")
+	for _, n := range c.words(list, "allow") {
+		if _, err := path.Match(n.Text, ""); err != nil || strings.Contains(n.Text, opener) {
+			c.errorf(n.Position, "%q is not a skill or a glob; write one like search_kb or translate_*", brief(n.Text))
+		}
+		globs = append(globs, n.Text)
+	}
+	return globs
+}
+
+func (c *compiler) checkSkillName(s *step) {
+	at := s.fields.value("call").Position
+	skill, isNamed := s.skill()
+	name, _, _ := strings.Cut(skill, "@")
+	switch {
+	case s.Call.Skill.IsZero():
+	case !isNamed && s.fields.value("allow") == nil:
+		c.errorf(at, "a skill that is computed needs allow, a list of the skills that it can be")
+	case !isNamed:
+	case strings.Contains(skill, "://"):
+		c.errorf(at, "call names a skill, never an address; register the agent, then call one of its skills")
+	case len(skill) > maxSkillBytes || !skillName.MatchString(skill):
+		c.errorf(at, "%q is not a skill; write SKILL or SKILL@VERSION, in up to %d bytes", brief(skill), maxSkillBytes)
+	case slices.Contains(builtInSkills, name):
+		c.errorf(at, unsupported, "the built-in skill "+name)
+	case len(s.Call.Allow) > 0 && !allows(s.Call.Allow, name, skill):
+		c.errorf(at, "the skill %q is not one that allow lists", skill)
+	}
+}
+
+// skill gives the SKILL[@VERSION] of a call that does not compute it.
+func (s *step) skill() (skill string, isNamed bool) {
+	if s.Call == nil || s.Call.Skill.IsZero() {
+		return "", false
+	}
+	value, isNamed := s.Call.Skill.Static()
+	return plan.AsText(value), isNamed
+}
+
+func allows(globs []string, name, versioned string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		bare, _ := path.Match(glob, name) // parseAllow has reported a bad glob
+		whole, _ := path.Match(glob, versioned)
+		return bare || whole
+	})
+}

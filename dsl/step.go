@@ -1,0 +1,149 @@
+package dsl
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/reachflow/reachflow/internal/plan"
+	"github.com/reachflow/reachflow/internal/yamltree"
+)
+
+// step is a step of the plan with its place in the file and in the flow.
+type step struct {
+	*plan.Step
+	node   *yamltree.Node
+	fields fields
+	block  *block
+	// index is the step's place in its block, and depth the number of steps around it.
+	index, depth int
+	needs        []*yamltree.Node
+	// waits holds the siblings that the step waits for under parallel.
+	waits []wait
+}
+
+// block is a list of steps.
+type block struct {
+	// owner is nil for the flow's own steps.
+	owner *step
+	role  role
+}
+
+type role int
+
+const (
+	inOrder role = iota
+	together
+	forEachItem
+	onFailure
+)
+
+// kind is one step kind: the keys that go with it, and how to read them.
+type kind struct {
+	name  plan.Kind
+	keys  []string
+	parse func(*compiler, *step)
+}
+
+func kinds() []kind {
+	return []kind{
+		{plan.KindCall, []string{"with", "text", "allow", "idempotent", "read_only"}, (*compiler).parseCall},
+		{plan.KindSet, nil, (*compiler).parseSet},
+		{plan.KindSwitch, nil, (*compiler).parseSwitch},
+		{plan.KindParallel, nil, (*compiler).parseParallel},
+		{plan.KindForeach, []string{"steps", "as"}, (*compiler).parseForeach},
+		{plan.KindWait, nil, (*compiler).parseWait},
+		{plan.KindFail, []string{"code"}, (*compiler).parseFail},
+		// Last, since foreach has a key of this name too.
+		{plan.KindSteps, nil, (*compiler).parseGroup},
+	}
+}
+
+var reservedKinds = []string{"loop", "flow", "plan", "ask"}
+
+func stepKeys() vocabulary {
+	v := vocabulary{of: "a step", known: slices.Clone(modifiers), reserved: append([]string{
+		"files", "agent", "tags", "on_question", "max_questions", "ensemble", "concurrency", "tolerate", "race",
+		"max", "until", "stall", "max_tasks", "form", "from", "output_schema", "expect", "compensate", "cache",
+	}, reservedKinds...)}
+	for _, k := range kinds() {
+		v.known = append(append(v.known, string(k.name)), k.keys...)
+	}
+	slices.Sort(v.known)
+	v.known = slices.Compact(v.known)
+	return v
+}
+
+func (c *compiler) parseBlock(n *yamltree.Node, key string, b *block) []*plan.Step {
+	if !c.is(n, yamltree.List, key, `a list of steps, each starting with "- "`) {
+		return nil
+	}
+	depth := 0
+	if b.owner != nil {
+		depth = b.owner.depth + 1
+	}
+	switch {
+	case len(n.Items) == 0:
+		c.errorf(n.Position, "%s must hold at least one step", key)
+	case depth >= maxStepDepth:
+		c.errorf(n.Position, "steps are nested more than %d deep here, which is the limit", maxStepDepth)
+		c.incomplete = true
+		return nil
+	}
+	var steps []*plan.Step
+	vocabulary := stepKeys()
+	for i, item := range n.Items {
+		if len(c.steps) == maxSteps {
+			if !c.incomplete {
+				c.errorf(item.Position, "the flow has more than %d steps, which is the limit; use foreach for repeated work", maxSteps)
+			}
+			c.incomplete = true
+			break
+		}
+		if c.is(item, yamltree.Mapping, "a step", `a mapping, like "call: SKILL"`) {
+			s := &step{Step: &plan.Step{}, node: item, block: b, index: i, depth: depth}
+			c.steps = append(c.steps, s)
+			c.parseStep(s, vocabulary)
+			steps = append(steps, s.Step)
+		}
+	}
+	return steps
+}
+
+func (c *compiler) parseStep(s *step, v vocabulary) {
+	var meant []string
+	s.fields, meant = c.fields(s.node, v)
+	c.parseID(s)
+	var names []string
+	for _, k := range kinds() {
+		names = append(names, string(k.name))
+		if s.Kind == "" && s.fields.value(string(k.name)) != nil && (k.name != plan.KindSteps || !slices.Contains(meant, "foreach")) {
+			s.Kind = k.name
+			c.checkKeysOf(s, k)
+			k.parse(c, s)
+		}
+	}
+	if s.Kind == "" && len(meant) > 0 && s.fields.value("steps") != nil {
+		c.incomplete = true
+	}
+	isKind := func(key string) bool { return slices.Contains(names, key) || slices.Contains(reservedKinds, key) }
+	if s.Kind == "" && !slices.ContainsFunc(meant, isKind) {
+		c.errorf(s.node.Position, "this step does nothing; give it one of: %s", strings.Join(names, ", "))
+	}
+	c.parseModifiers(s)
+}
+
+// checkKeysOf reports the keys of a step that belong to another kind.
+func (c *compiler) checkKeysOf(s *step, own kind) {
+	for _, other := range kinds() {
+		for _, key := range append([]string{string(other.name)}, other.keys...) {
+			p, present := s.fields[key]
+			switch {
+			case !present, other.name == own.name, key == string(own.name), slices.Contains(own.keys, key):
+			case key == string(other.name):
+				c.errorf(p.Key.Position, `a step has one kind, and this has both %s and %s; start a new step with "- "`, own.name, key)
+			case key != string(plan.KindSteps):
+				c.errorf(p.Key.Position, "%q goes with %s, and this is a %s step", key, other.name, own.name)
+			}
+		}
+	}
+}
