@@ -1,0 +1,53 @@
+package store
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"io/fs"
+
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// migrationLock is Reachflow's own advisory lock, so that it never waits for another program's migrations.
+const migrationLock = 0x7265616368666c6f
+
+// migrate is safe to run from several processes at once.
+func (s *Store) migrate(ctx context.Context, dialect goose.Dialect) error {
+	if err := s.Ping(ctx); err != nil {
+		return err
+	}
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	options := []goose.ProviderOption{goose.WithTableName("reachflow_migrations"), goose.WithDisableGlobalRegistry(true)}
+	if dialect == goose.DialectPostgres {
+		locker, err := lock.NewPostgresSessionLocker(lock.WithLockID(migrationLock), lock.WithLockTimeout(1, 300))
+		if err != nil {
+			return err
+		}
+		options = append(options, goose.WithSessionLocker(locker))
+	}
+	provider, err := goose.NewProvider(dialect, s.writer, files, options...)
+	if err != nil {
+		return err
+	}
+	// Unlike Up, this takes the lock before it creates the table of versions.
+	found, err := provider.GetDBVersion(ctx)
+	if err != nil {
+		return fmt.Errorf("reading the version of the tables: %w", err)
+	}
+	sources := provider.ListSources()
+	if known := sources[len(sources)-1].Version; found > known {
+		return fmt.Errorf("a newer Reachflow has upgraded the tables to version %d, and this one knows only %d; run the newer one", found, known)
+	}
+	if _, err := provider.Up(ctx); err != nil {
+		return fmt.Errorf("upgrading the tables: %w", err)
+	}
+	return nil
+}

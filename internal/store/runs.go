@@ -1,0 +1,135 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+
+	"github.com/reachflow/reachflow/internal/fault"
+	"github.com/reachflow/reachflow/internal/protocol"
+	"github.com/reachflow/reachflow/internal/runs"
+)
+
+// request is the document of what a run was asked to do.
+type request struct {
+	Caller  string         `json:"caller"`
+	Version int            `json:"version"`
+	Input   protocol.Value `json:"input,omitzero"`
+	Key     string         `json:"key,omitempty"`
+	Digest  string         `json:"digest,omitempty"`
+	TraceID string         `json:"trace_id,omitempty"`
+}
+
+const (
+	runColumns = ` id, namespace, flow, status, begun, created_at, request, ending `
+	selectRuns = `SELECT` + runColumns + `FROM runs `
+)
+
+func scanRun(row scanner) (r runs.Run, err error) {
+	var asked request
+	var ending protocol.Ending
+	err = row.Scan(&r.ID, &r.Namespace, &r.Flow, &r.Status, &r.Begun, moment{&r.CreatedAt}, document{&asked}, document{&ending})
+	r.Caller, r.Version, r.Input, r.Key, r.Digest, r.TraceID = asked.Caller, asked.Version, asked.Input, asked.Key, asked.Digest, asked.TraceID
+	r.Output, r.Error, r.EndedAt = ending.Output, ending.Error, ending.At
+	return r, err
+}
+
+func missingRun(id string) error { return fault.NotFound.Errorf("there is no run %.200q", id) }
+
+// InsertRun implements runs.RunStore.
+func (s *Store) InsertRun(ctx context.Context, r runs.Run) (stored runs.Run, created bool, err error) {
+	err = s.transact(ctx, "saving a run", func(q session) error {
+		// The update changes nothing. It returns the key's run in the same step, before anybody can withdraw it.
+		stored, err = scanRun(q.row(`INSERT INTO runs (id, namespace, flow, idempotency_key, status, begun, last_event, created_at, request)
+			VALUES ($1, $2, $3, NULLIF($4, ''), $5, $6, 1, $7, $8)
+			ON CONFLICT (namespace, flow, idempotency_key) WHERE idempotency_key IS NOT NULL DO UPDATE SET begun = runs.begun
+			RETURNING`+runColumns,
+			r.ID, r.Namespace, r.Flow, r.Key, string(cmp.Or(r.Status, protocol.Running)), r.Begun, orNow(r.CreatedAt),
+			document{request{r.Caller, r.Version, r.Input, r.Key, r.Digest, r.TraceID}}))
+		if err != nil || stored.ID != r.ID {
+			return err
+		}
+		created = true
+		return insertEvents(q, r.RunRef, 0, []event{{At: stored.CreatedAt, Status: stored.Status}})
+	})
+	return stored, created && err == nil, err
+}
+
+// RunByKey implements runs.RunStore.
+func (s *Store) RunByKey(ctx context.Context, namespace, flow, key string) (r runs.Run, err error) {
+	err = s.read(ctx, "reading a run", func(q session) error {
+		r, err = scanRun(q.row(selectRuns+`WHERE namespace = $1 AND flow = $2 AND idempotency_key = $3`, namespace, flow, key))
+		return orMissing(err, fault.NotFound.Errorf("no run of flow %.200q has the idempotency key %.200q", flow, key))
+	})
+	return r, err
+}
+
+// BeginRun claims a run for its workflow, after which it cannot be withdrawn.
+// It is false of a run that is gone or has ended, and may be repeated.
+func (s *Store) BeginRun(ctx context.Context, run protocol.RunRef) (wanted bool, err error) {
+	err = s.write(ctx, "beginning a run", func(q session) error {
+		wanted, err = q.changes(`UPDATE runs SET begun = TRUE WHERE namespace = $1 AND id = $2 AND ending IS NULL`, run.Namespace, run.ID)
+		return err
+	})
+	return wanted, err
+}
+
+// WithdrawRun implements runs.RunStore.
+func (s *Store) WithdrawRun(ctx context.Context, namespace, id string) (withdrawn bool, err error) {
+	err = s.write(ctx, "withdrawing a run", func(q session) error {
+		withdrawn, err = q.changes(`DELETE FROM runs WHERE namespace = $1 AND id = $2 AND NOT begun`, namespace, id)
+		return err
+	})
+	if withdrawn {
+		s.announce(runTopic(id))
+	}
+	return withdrawn, err
+}
+
+// Run implements runs.RunStore.
+func (s *Store) Run(ctx context.Context, namespace, id string) (r runs.Run, err error) {
+	err = s.read(ctx, "reading a run", func(q session) error {
+		r, err = scanRun(q.row(selectRuns+`WHERE namespace = $1 AND id = $2`, namespace, id))
+		return orMissing(err, missingRun(id))
+	})
+	return r, err
+}
+
+// Runs implements runs.RunStore.
+func (s *Store) Runs(ctx context.Context, namespace string, f runs.Filter, before string, limit int) ([]runs.Run, error) {
+	var args params
+	where := `WHERE namespace = ` + args.add(namespace)
+	if f.Flow != "" {
+		where += ` AND flow = ` + args.add(f.Flow)
+	}
+	if f.Status != "" {
+		where += ` AND status = ` + args.add(string(f.Status))
+	}
+	if !f.CreatedBefore.IsZero() {
+		where += ` AND created_at < ` + args.add(f.CreatedBefore)
+	}
+	if before != "" {
+		where += ` AND id < ` + args.add(before)
+	}
+	where += ` ORDER BY id DESC LIMIT ` + args.add(limit)
+	return s.listRuns(ctx, where, args...)
+}
+
+// OpenRuns implements runs.RunStore.
+func (s *Store) OpenRuns(ctx context.Context, after string, limit int) ([]runs.Run, error) {
+	return s.listRuns(ctx, `WHERE ending IS NULL AND id > $1 ORDER BY id LIMIT $2`, after, limit)
+}
+
+func (s *Store) listRuns(ctx context.Context, where string, args ...any) (found []runs.Run, err error) {
+	err = s.read(ctx, "listing runs", func(q session) error {
+		found, err = list(q, scanRun, selectRuns+where, args...)
+		return err
+	})
+	return found, err
+}
+
+// requireRun tells a run with nothing to list from one that does not exist.
+func requireRun(q session, namespace, id string) error {
+	err := q.row(`SELECT id FROM runs WHERE namespace = $1 AND id = $2`, namespace, id).Scan(new(sql.NullString))
+	return orMissing(err, missingRun(id))
+}
