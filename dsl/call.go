@@ -68,6 +68,8 @@ func (c *compiler) checkSkillName(s *step) {
 		c.errorf(at, unsupported, "the built-in skill "+name)
 	case len(s.Call.Allow) > 0 && !allows(s.Call.Allow, name, skill):
 		c.errorf(at, "the skill %q is not one that allow lists", skill)
+	default:
+		s.isRoutable = true
 	}
 }
 

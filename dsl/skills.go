@@ -18,7 +18,7 @@ func (c *compiler) checkCalls() {
 	registered := slices.Collect(maps.Keys(c.skills))
 	for _, s := range c.steps {
 		skill, isNamed := s.skill()
-		if !isNamed || !skillName.MatchString(skill) || c.overflow != nil {
+		if !isNamed || !s.isRoutable || c.overflow != nil {
 			continue
 		}
 		at := s.fields.value("call").Position

@@ -19,6 +19,8 @@ type step struct {
 	needs        []*yamltree.Node
 	// waits holds the siblings that the step waits for under parallel.
 	waits []wait
+	// isRoutable tells that a call names a skill that the registry could have.
+	isRoutable bool
 }
 
 // block is a list of steps.

@@ -1,6 +1,7 @@
 package yamltree
 
 import (
+	"strings"
 	"unicode"
 
 	"github.com/goccy/go-yaml/token"
@@ -10,7 +11,14 @@ func (d *Document) place(t *token.Token) Position {
 	if t == nil {
 		return start
 	}
-	return Position{Line: min(max(t.Position.Line, 1), len(d.lines)), Column: max(t.Position.Column, 1)}
+	at := Position{Line: min(max(t.Position.Line, 1), len(d.lines)), Column: max(t.Position.Column, 1)}
+	// The lexer moves a line's last value right by the spaces that follow it.
+	if line := d.Line(at.Line); t.Value != "" && strings.HasSuffix(line, " ") && (t.Next == nil || t.Next.Position.Line > at.Line) {
+		if before, isLast := strings.CutSuffix(strings.TrimRight(line, " "), t.Value); isLast && t.Indicator == token.NotIndicator {
+			return position(at.Line, line, len(before))
+		}
+	}
+	return at
 }
 
 // escapeDigits is how many digits follow the letter of an escape in double quotes.

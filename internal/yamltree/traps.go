@@ -107,6 +107,10 @@ func (d *Document) maskSyntaxTrap(number int) bool {
 	line := d.masked[number-1]
 	from := len(lead.FindString(line))
 	value := line[from:]
+	if strings.HasPrefix(value, "{{") {
+		d.trap(number, from, len(line), `YAML reads "{{" as the start of a mapping; an expression is written ${{ … }}`)
+		return true
+	}
 	if value == "" || strings.ContainsAny(value[:1], `{["'#`) {
 		return d.maskBracketed(number)
 	}

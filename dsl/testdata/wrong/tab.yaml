@@ -1,0 +1,4 @@
+reachflow: 1
+name: wrong
+steps:
+	- set: 1
