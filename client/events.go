@@ -19,6 +19,8 @@ const (
 	maxEventBytes = 64 << 20
 	firstPause    = 50 * time.Millisecond
 	longestPause  = time.Second
+	// longestSilence is three of the server's keep-alives.
+	longestSilence = 45 * time.Second
 )
 
 // Events yields each of a run's events once, from its first to the one that
@@ -76,7 +78,7 @@ func (s *stream) read(ctx context.Context, yield func(Event, error) bool) error 
 	if media, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type")); media != "text/event-stream" {
 		return fmt.Errorf("%s sent %q for the events of run %s; is it a Reachflow server?", s.client.server, media, s.run)
 	}
-	body := &watchedReader{Reader: resp.Body}
+	body := &watchedReader{ReadCloser: resp.Body}
 	for message, err := range sse.Read(body, &sse.ReadConfig{MaxEventSize: maxEventBytes}) {
 		if err != nil && body.err != nil {
 			return s.client.unreachable(ctx, err)
@@ -102,12 +104,13 @@ func (s *stream) read(ctx context.Context, yield func(Event, error) bool) error 
 // watchedReader tells a broken connection, which is worth resuming, from an
 // event that cannot be parsed, which would only come again.
 type watchedReader struct {
-	io.Reader
+	io.ReadCloser
 	err error
 }
 
 func (r *watchedReader) Read(p []byte) (n int, err error) {
-	n, r.err = r.Reader.Read(p)
+	defer time.AfterFunc(longestSilence, func() { _ = r.Close() }).Stop()
+	n, r.err = r.ReadCloser.Read(p)
 	return n, r.err
 }
 

@@ -8,7 +8,7 @@ import (
 // Page is one page of a list. NextPageToken is empty on the last.
 type Page[T any] struct {
 	Items         []T    `json:"items"`
-	NextPageToken string `json:"next_page_token,omitempty"`
+	NextPageToken string `json:"next_page_token"`
 }
 
 // Flow is one version of a flow.

@@ -16,7 +16,7 @@ import (
 func newBrowser(t *testing.T) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(testenv.Need(t, "chromium")),
-		chromedp.WindowSize(1400, 900),
+		chromedp.WindowSize(1400, 1600),
 		chromedp.WSURLReadTimeout(patience),
 		chromedp.Flag("disable-gpu", true),
 		chromedp.Flag("disable-quic", true),
@@ -44,11 +44,11 @@ steps:
     steps: [{id: refund, call: echo, text: x}]
 `)
 	run := d.ended(d.trigger("named-flow", "{}"))
-	require.NoError(t, chromedp.Run(browser, chromedp.Navigate(run.TemporalURL)))
+	_, err := chromedp.Run(browser, chromedp.Navigate(run.TemporalURL))
+	require.NoError(t, err)
 	for _, name := range []string{"named-flow", "short_pause", "orders[0].refund"} {
 		eventually(t, "the page shows "+name, func() bool {
-			var text string
-			err := chromedp.Run(browser, chromedp.Evaluate(`document.body.innerText`, &text))
+			text, err := chromedp.Run(browser, chromedp.Evaluate[string](`document.body.innerText`))
 			return err == nil && strings.Contains(text, name)
 		})
 	}

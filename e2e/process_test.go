@@ -58,13 +58,13 @@ type process struct {
 	t       testing.TB
 	cmd     *exec.Cmd
 	logFile string
-	ended   chan struct{}
+	exited  chan struct{}
 }
 
 // launch returns once the program is ready at address.
 func launch(t testing.TB, cmd *exec.Cmd, address string) *process {
 	t.Helper()
-	p := &process{t: t, cmd: cmd, logFile: filepath.Join(t.TempDir(), "log"), ended: make(chan struct{})}
+	p := &process{t: t, cmd: cmd, logFile: filepath.Join(t.TempDir(), "log"), exited: make(chan struct{})}
 	log, err := os.Create(p.logFile)
 	require.NoError(t, err)
 	defer log.Close()
@@ -72,7 +72,7 @@ func launch(t testing.TB, cmd *exec.Cmd, address string) *process {
 	require.NoError(t, cmd.Start())
 	go func() {
 		_ = cmd.Wait()
-		close(p.ended)
+		close(p.exited)
 	}()
 	t.Cleanup(func() {
 		p.kill()
@@ -82,7 +82,7 @@ func launch(t testing.TB, cmd *exec.Cmd, address string) *process {
 	})
 	eventually(t, cmd.Path+" is ready", func() bool {
 		select {
-		case <-p.ended:
+		case <-p.exited:
 			t.Fatal(cmd.Path, "ended at its start")
 		default:
 		}
@@ -108,7 +108,7 @@ func (p *process) said() string {
 
 func (p *process) kill() {
 	_ = p.cmd.Process.Kill() // it may have ended
-	<-p.ended
+	<-p.exited
 }
 
 // terminate sends SIGTERM, and requires a clean exit.
@@ -116,7 +116,7 @@ func (p *process) terminate() {
 	p.t.Helper()
 	require.NoError(p.t, p.cmd.Process.Signal(syscall.SIGTERM))
 	select {
-	case <-p.ended:
+	case <-p.exited:
 	case <-time.After(patience):
 		p.t.Fatal(p.cmd.Path, "did not stop")
 	}

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/reachflow/reachflow/internal/fault"
 )
 
 const (
@@ -13,6 +15,8 @@ const (
 	syncInterval = 500 * time.Millisecond
 	// missInterval is the least time between reads for unknown skills.
 	missInterval = 50 * time.Millisecond
+	// turnTimeout keeps callers from queueing up behind a store that has gone silent.
+	turnTimeout = 10 * time.Second
 	// partingTimeout bounds the sharing of the last outcomes.
 	partingTimeout = 2 * time.Second
 )
@@ -57,6 +61,8 @@ func (r *Registry) inTurn(ctx context.Context, do func(context.Context) error) e
 	case r.turn <- struct{}{}:
 		defer func() { <-r.turn }()
 		return do(ctx)
+	case <-time.After(turnTimeout):
+		return fault.Unavailable.Errorf("reading the registry: its store has not answered for %s", turnTimeout)
 	case <-ctx.Done():
 		return ctx.Err()
 	}

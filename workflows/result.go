@@ -135,7 +135,7 @@ func orNull(v protocol.Value) protocol.Value {
 	return v
 }
 
-func canceled() *plan.Error { return plan.Errorf(plan.Canceled, "canceled") }
+func canceled() *plan.Error { return plan.Errorf(plan.Canceled, "stopped before it could end") }
 
 // interrupted is the failure of a step whose timer or activity gave err.
 func interrupted(err error) *plan.Error {

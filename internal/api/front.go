@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -24,6 +25,10 @@ func front(mux *http.ServeMux) http.Handler {
 	sameOrigin := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
+		if foreignHost(r) {
+			writeProblem(w, http.StatusForbidden, fmt.Sprintf("this server listens on loopback, and does not answer to the name %.100q; use 127.0.0.1 or localhost", r.Host))
+			return
+		}
 		if err := sameOrigin.Check(r); err != nil {
 			writeProblem(w, http.StatusForbidden, "a page on another site may not change anything here")
 			return
@@ -47,6 +52,17 @@ func front(mux *http.ServeMux) http.Handler {
 		r.Header.Set("Content-Type", "application/json")
 		mux.ServeHTTP(w, r)
 	})
+}
+
+// foreignHost tells that a request reached loopback under another name, as it
+// does when a web page points its own domain at 127.0.0.1.
+func foreignHost(r *http.Request) bool {
+	local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	if !ok || !local.IP.IsLoopback() {
+		return false
+	}
+	name := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
+	return name != "localhost" && !strings.HasSuffix(name, ".localhost") && net.ParseIP(name) == nil
 }
 
 // unrouted replaces the text of the router's 404 and 405 with a problem.

@@ -91,8 +91,11 @@ func (s *server) startRun(ctx context.Context, in *struct {
 	if wait > 0 && run.Status.Ended() {
 		out.Status = http.StatusOK
 	}
-	out.Body, err = s.showRun(ctx, run)
-	return out, err
+	// The run has started, and a caller told of an error would trigger another.
+	if out.Body, err = s.showRun(ctx, run); err != nil {
+		out.Status = http.StatusAccepted
+	}
+	return out, nil
 }
 
 func (s *server) await(ctx context.Context, run runs.Run, wait time.Duration) runs.Run {

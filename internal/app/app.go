@@ -55,10 +55,7 @@ type App struct {
 func Open(ctx context.Context, c Config) (_ *App, err error) {
 	c.Log, c.Zone = cmp.Or(c.Log, slog.Default()), cmp.Or(c.Zone, protocol.DefaultZone)
 	c.Temporal.Namespace = cmp.Or(c.Temporal.Namespace, temporalclient.DefaultNamespace)
-	if !zoneName.MatchString(c.Zone) {
-		return nil, fmt.Errorf("%q is not a zone; use up to 63 lower-case letters, digits and inner hyphens", c.Zone)
-	}
-	if err := checkTemporalUI(c.TemporalUI); err != nil {
+	if err := c.check(); err != nil {
 		return nil, err
 	}
 	a := &App{config: c, agents: a2a.NewClient(a2a.ClientOptions{})}
@@ -86,6 +83,13 @@ func Open(ctx context.Context, c Config) (_ *App, err error) {
 	ctx, a.stopRefresh = context.WithCancel(context.WithoutCancel(ctx))
 	a.refreshing.Go(func() { a.registry.Run(ctx) })
 	return a, nil
+}
+
+func (c Config) check() error {
+	if c.Zone != "" && !zoneName.MatchString(c.Zone) {
+		return fmt.Errorf("%q is not a zone; use up to 63 lower-case letters, digits and inner hyphens", c.Zone)
+	}
+	return checkTemporalUI(c.TemporalUI)
 }
 
 func openStore(ctx context.Context, c Config) (*store.Store, error) {

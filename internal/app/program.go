@@ -70,7 +70,7 @@ func (p *Program) configure(cmd *cobra.Command) (err error) {
 	if p.Config.Temporal, err = envconfig.LoadDefaultClientOptions(); err != nil {
 		return fmt.Errorf("reading the TEMPORAL_* settings: %w", err)
 	}
-	return nil
+	return p.Config.check()
 }
 
 func (p *Program) run(ctx context.Context) (err error) {

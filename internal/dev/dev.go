@@ -36,8 +36,8 @@ A wrong save is reported, and the last good version stays current.`,
 			if s.dataDir == "" {
 				s.dataDir = filepath.Join(dir, ".reachflow")
 			}
-			err := s.run(cmd.Context(), inv, func(ctx context.Context, c *client.Client, at addresses) error {
-				return reload.Watch(ctx, inv, c, dir, func() error {
+			return s.run(cmd.Context(), inv, func(ctx context.Context, c *client.Client, at addresses) error {
+				err := reload.Watch(ctx, inv, c, dir, func() error {
 					at.announce(inv, cmd)
 					inv.Notef("Ready. Watching %s for changes; Ctrl-C stops.", dir)
 					if inv.JSON {
@@ -45,12 +45,12 @@ A wrong save is reported, and the last good version stays current.`,
 					}
 					return nil
 				})
+				// A signal is how dev is meant to end.
+				if errors.Is(err, context.Canceled) {
+					return nil
+				}
+				return err
 			})
-			// A signal is how dev is meant to end.
-			if errors.Is(err, context.Canceled) {
-				return nil
-			}
-			return err
 		},
 	}
 	s.addFlags(cmd)

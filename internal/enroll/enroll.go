@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 	"time"
 
@@ -32,6 +33,9 @@ type Request struct {
 // agent with warnings. A card that cannot be fetched or read is a fault.Invalid.
 func Register(ctx context.Context, agents *a2a.Client, into *registry.Registry, r Request) (registry.Agent, []string, error) {
 	r.URL = strings.TrimSpace(r.URL)
+	if u, err := url.Parse(r.URL); err == nil && u.User != nil {
+		return registry.Agent{}, nil, fault.Invalid.Errorf("url %s holds a credential, which everyone who lists agents would see; leave it out", u.Redacted())
+	}
 	card, err := readCard(ctx, agents, r)
 	if err != nil {
 		return registry.Agent{}, nil, fault.Invalid.Errorf("%s", reason(err))

@@ -49,7 +49,8 @@ func (s *Service) Reconcile(ctx context.Context, after string, madeBefore time.T
 		if run.CreatedAt.Before(madeBefore) {
 			err := s.reconcileRun(ctx, run)
 			if errors.Is(err, fault.Unavailable) || ctx.Err() != nil {
-				return after, err
+				// The next round comes back to this run, which must not hold up the others.
+				return run.ID, err
 			}
 			if err != nil {
 				s.c.Log.Error("cannot reconcile a run", "run", run.ID, "error", err)

@@ -94,6 +94,9 @@ func ask(ctx context.Context, request func(context.Context) error) error {
 	if _, ok := errors.AsType[*serviceerror.InvalidArgument](err); ok {
 		return fmt.Errorf("the request to Temporal was refused: %w", err)
 	}
+	if _, ok := errors.AsType[*serviceerror.PermissionDenied](err); ok {
+		return fault.Unavailable.Errorf("cannot use Temporal, which refused the TEMPORAL_* credentials: %w", err)
+	}
 	if missing, ok := errors.AsType[*serviceerror.NamespaceNotFound](err); ok {
 		return fault.Unavailable.Errorf("cannot use Temporal: it has no namespace %q; create it, or set TEMPORAL_NAMESPACE", missing.Namespace)
 	}

@@ -21,6 +21,7 @@ type file struct {
 	// flow and version are those of the last text that it took.
 	flow    string
 	version int
+	refused bool
 }
 
 type folder struct {
@@ -64,7 +65,7 @@ func (f *folder) submit(ctx context.Context, path string) error {
 	}
 	flow, err := f.client.SubmitFlow(ctx, source, client.SubmitOptions{File: path})
 	if p, ok := errors.AsType[*client.Problem](err); ok && p.Status < http.StatusInternalServerError {
-		known.source = source
+		known.source, known.refused = source, true
 		f.files[path] = known
 		f.inv.Report(err)
 		if known.flow != "" {
@@ -77,7 +78,7 @@ func (f *folder) submit(ctx context.Context, path string) error {
 	if err != nil {
 		return fmt.Errorf("submitting %s: %w", path, err)
 	}
-	f.files[path] = file{source, flow.Name, flow.Version}
+	f.files[path] = file{source: source, flow: flow.Name, version: flow.Version}
 	f.inv.Diagnose(flow.Warnings)
 	f.inv.Notef("loaded %s@%d from %s", flow.Name, flow.Version, path)
 	for other, known := range f.files {
@@ -86,6 +87,14 @@ func (f *folder) submit(ctx context.Context, path string) error {
 		}
 	}
 	return nil
+}
+
+// saved makes the next load submit a refused file again, since what it was checked against may have changed.
+func (f *folder) saved(path string) {
+	if known := f.files[filepath.Clean(path)]; known.refused {
+		known.source = nil
+		f.files[filepath.Clean(path)] = known
+	}
 }
 
 func (f *folder) holdsUnder(dir string) bool {

@@ -61,6 +61,7 @@ func Watch(ctx context.Context, inv *cli.Invocation, c *client.Client, dir strin
 			return ctx.Err()
 		case e := <-watcher.Events:
 			if f.concerns(e) {
+				f.saved(e.Name)
 				due.Reset(settle)
 			}
 		case err := <-watcher.Errors:
