@@ -9,6 +9,8 @@ const (
 	MaxDepth = 100
 	// MaxKeys bounds one mapping written as a block.
 	MaxKeys = 5000
+	// MaxBlanks bounds the values left blank, each of which costs the parser a pass over the file.
+	MaxBlanks = 2000
 	// MaxExpandedBytes bounds the text that aliases repeat, at a byte more for each value.
 	MaxExpandedBytes = 1 << 20
 )
@@ -23,16 +25,23 @@ const tooDeep = "lists and mappings are nested more than %d deep here, which is 
 func (d *Document) withinLimits(tokens token.Tokens) bool {
 	type level struct{ column, keys int }
 	var open []level
-	brackets := 0
+	var brackets []token.Type
+	blanks := 0
 	for _, t := range tokens {
+		if precedesBlank(t, len(brackets) > 0 && brackets[len(brackets)-1] == token.MappingStartType) {
+			if blanks++; blanks > MaxBlanks {
+				d.report(d.place(t), "more than %d values are left blank, which is the limit; write null", MaxBlanks)
+				return false
+			}
+		}
 		switch t.Type {
 		case token.SequenceStartType, token.MappingStartType:
-			brackets++
+			brackets = append(brackets, t.Type)
 		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(0, brackets-1)
+			brackets = brackets[:max(0, len(brackets)-1)]
 		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType:
 			isKey, column := t.Type == token.MappingValueType, t.Position.Column
-			if isKey && brackets > 0 {
+			if isKey && len(brackets) > 0 {
 				continue
 			}
 			if isKey && t.Prev != nil {
@@ -51,10 +60,31 @@ func (d *Document) withinLimits(tokens token.Tokens) bool {
 				}
 			}
 		}
-		if len(open)+brackets > MaxDepth {
+		if len(open)+len(brackets) > MaxDepth {
 			d.report(d.place(t), tooDeep, MaxDepth)
 			return false
 		}
 	}
 	return true
+}
+
+// precedesBlank tells that the value which should follow a token is not there.
+func precedesBlank(t *token.Token, inBraces bool) bool {
+	next := t.Next
+	for next != nil && next.Type == token.CommentType && t.Type != token.CommentType {
+		next = next.Next
+	}
+	if next == nil || t.Prev == nil {
+		return false
+	}
+	endsEntry := next.Type == token.CollectEntryType || next.Type == token.MappingEndType
+	isBelow := next.Position.Line > t.Position.Line
+	switch t.Type {
+	case token.SequenceEntryType:
+		return isBelow && next.Position.Column <= t.Position.Column
+	case token.MappingValueType:
+		indent := next.Position.Column - t.Prev.Position.Column
+		return endsEntry || isBelow && (indent < 0 || indent == 0 && next.Type != token.SequenceEntryType)
+	}
+	return inBraces && endsEntry && (t.Prev.Type == token.CollectEntryType || t.Prev.Type == token.MappingStartType)
 }

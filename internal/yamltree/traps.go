@@ -34,7 +34,8 @@ func (d *Document) cover(number, from, to int) {
 // maskSilentTraps finds what YAML would accept with another meaning, and tells
 // whether there was any. It takes one trap a line, since covering moves bytes.
 func (d *Document) maskSilentTraps(tokens token.Tokens) bool {
-	trapped := 0
+	// searched is the last line searched whole, which a second search would not change.
+	trapped, searched := 0, 0
 	for _, t := range tokens {
 		number := t.Position.Line
 		if number <= trapped || number > len(d.masked) {
@@ -47,11 +48,13 @@ func (d *Document) maskSilentTraps(tokens token.Tokens) bool {
 		case token.CommentType:
 			d.maskCut(number, t)
 		case token.MappingValueType:
-			if key := t.Prev; key != nil && key.Type == token.StringType && isOpen(key.Value, "${{", "}}") {
+			if key := t.Prev; number > searched && key != nil && key.Type == token.StringType && isOpen(key.Value, "${{", "}}") {
+				searched = number
 				d.maskSyntaxTrap(number)
 			}
 		case token.MappingStartType:
-			if t.Prev != nil && t.Prev.Type == token.StringType && strings.HasSuffix(t.Prev.Value, "$") {
+			if number > searched && t.Prev != nil && t.Prev.Type == token.StringType && strings.HasSuffix(t.Prev.Value, "$") {
+				searched = number
 				d.maskBracketed(number)
 			}
 		}
