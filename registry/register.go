@@ -51,7 +51,7 @@ func (r *Registry) Register(ctx context.Context, reg Registration) (Agent, []str
 	n := r.namespace(reg.Namespace)
 	ref := Ref{reg.Namespace, safeName(reg.Agent), reg.Instance}
 	if ref.Instance == "" {
-		ref.Instance = n.instanceAt(ref.Agent, address, reg.Endpoint)
+		ref.Instance = n.instanceAt(ref.Agent, address)
 	}
 	rec := n.newRecord(reg, r.now())
 	data, err := plan.Encode(rec)
@@ -101,11 +101,11 @@ func (reg Registration) check() (*url.URL, error) {
 	return address, nil
 }
 
-// instanceAt returns the id of the agent's instance at an address or endpoint, or a new one.
-func (n namespace) instanceAt(agent string, address *url.URL, endpoint json.RawMessage) string {
+// instanceAt returns the id of the agent's instance at an address, or a new one.
+func (n namespace) instanceAt(agent string, address *url.URL) string {
 	wanted := canonical(address.String())
 	for _, m := range n.agents[agent] {
-		if canonical(m.URL) == wanted || len(endpoint) > 0 && bytes.Equal(m.Endpoint, endpoint) {
+		if canonical(m.URL) == wanted {
 			return m.Instance
 		}
 	}
