@@ -48,6 +48,8 @@ type Step struct {
 	Fallback   []*Step  `json:"fallback,omitempty"`
 	FallbackOn []string `json:"fallback_on,omitempty"`
 	Optional   bool     `json:"optional,omitempty"`
+	// OutputSchema fails an attempt whose output does not fit it.
+	OutputSchema Schema `json:"output_schema,omitzero"`
 
 	Call    *Call    `json:"call,omitempty"`
 	Set     Template `json:"set,omitzero"`
@@ -60,6 +62,9 @@ type Step struct {
 	Fail *Fail    `json:"fail,omitempty"`
 }
 
+// DefaultMaxQuestions is how often an agent may ask for input in one attempt.
+const DefaultMaxQuestions = 3
+
 // Call asks an agent to use a skill.
 type Call struct {
 	// Skill gives "SKILL" or "SKILL@VERSION".
@@ -68,6 +73,12 @@ type Call struct {
 	Allow []string `json:"allow,omitempty"`
 	With  Template `json:"with,omitzero"`
 	Text  Template `json:"text,omitzero"`
+	// Files gives a file or a list of them.
+	Files Template `json:"files,omitzero"`
+	// OnQuestion answers the agent's questions. With none, a person does.
+	OnQuestion []*Step `json:"on_question,omitempty"`
+	// MaxQuestions is DefaultMaxQuestions if nil.
+	MaxQuestions *int `json:"max_questions,omitempty"`
 	// Idempotent and ReadOnly are the author's word. A contract's word comes first.
 	Idempotent bool `json:"idempotent,omitempty"`
 	ReadOnly   bool `json:"read_only,omitempty"`
@@ -97,6 +108,9 @@ func (s *Step) Blocks() [][]*Step {
 	var blocks [][]*Step
 	for _, c := range s.Switch {
 		blocks = append(blocks, c.Steps)
+	}
+	if s.Call != nil && len(s.Call.OnQuestion) > 0 {
+		blocks = append(blocks, s.Call.OnQuestion)
 	}
 	for _, steps := range [][]*Step{s.Steps, s.Fallback} {
 		if len(steps) > 0 {

@@ -13,6 +13,10 @@ type Journal struct {
 	Steps []StepRecord `json:"steps,omitempty"`
 	// Status is Running or Waiting if the run has moved between the two, else empty.
 	Status Status `json:"status,omitempty"`
+	// Usage is the run's total so far, if it has changed.
+	Usage *Usage `json:"usage,omitempty"`
+	// Questions holds those that were opened or closed.
+	Questions []Question `json:"questions,omitempty"`
 	// Ending is set in a run's last batch.
 	Ending *Ending `json:"ending,omitempty"`
 }
@@ -29,11 +33,16 @@ type StepRecord struct {
 	// Revision grows with each change. A record never replaces a higher one.
 	Revision int    `json:"revision"`
 	Status   Status `json:"status"`
-	// With and Text are a call's input.
-	With   Value       `json:"with,omitzero"`
-	Text   Value       `json:"text,omitzero"`
-	Output Value       `json:"output,omitzero"`
-	Error  *plan.Error `json:"error,omitempty"`
+	// With, Text and Files are a call's input.
+	With   Value `json:"with,omitzero"`
+	Text   Value `json:"text,omitzero"`
+	Files  Value `json:"files,omitzero"`
+	Output Value `json:"output,omitzero"`
+	// OutputFiles lists the files in a call's answer.
+	OutputFiles Value `json:"output_files,omitzero"`
+	// Usage covers the steps inside this one too.
+	Usage Usage       `json:"usage,omitzero"`
+	Error *plan.Error `json:"error,omitempty"`
 	// Attempts holds the attempts that have ended.
 	Attempts    []Attempt `json:"attempts,omitempty"`
 	StartedAt   time.Time `json:"started_at"`
@@ -43,8 +52,13 @@ type StepRecord struct {
 	WaitingOn string `json:"waiting_on,omitempty"`
 }
 
-// WaitingOnTimer is the cause for a wait step and for a retry's backoff.
-const WaitingOnTimer = "timer"
+// The causes of a wait.
+const (
+	// WaitingOnTimer is the cause for a wait step and for a retry's backoff.
+	WaitingOnTimer  = "timer"
+	WaitingOnPerson = "person"
+	WaitingOnTask   = "remote_task"
+)
 
 // Attempt is one try of a call.
 type Attempt struct {

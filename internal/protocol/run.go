@@ -33,6 +33,8 @@ type Start struct {
 	Version int        `json:"version"`
 	Input   Value      `json:"input"`
 	Plan    *plan.Flow `json:"plan"`
+	// Conversation, if set, makes each agent keep its context and instance from run to run.
+	Conversation string `json:"conversation,omitempty"`
 }
 
 // Status is the state of a run or a step. Only a step is ever Skipped.
@@ -58,3 +60,20 @@ type Ending struct {
 	Error  *plan.Error `json:"error,omitempty"`
 	At     time.Time   `json:"at"`
 }
+
+// Usage is what calls have cost.
+type Usage struct {
+	// Calls counts the attempts that reached an agent.
+	Calls        int64   `json:"calls,omitempty"`
+	InputTokens  int64   `json:"input_tokens,omitempty"`
+	OutputTokens int64   `json:"output_tokens,omitempty"`
+	Cost         float64 `json:"cost,omitempty"`
+}
+
+// Plus adds two usages.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.Calls + v.Calls, u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens, u.Cost + v.Cost}
+}
+
+// Tokens counts input and output together.
+func (u Usage) Tokens() int64 { return u.InputTokens + u.OutputTokens }
