@@ -181,7 +181,7 @@ func TestFollowRidesOutAnOutage(t *testing.T) {
 	client, at := serve(t, inTurn(new(atomic.Int32),
 		answering(200, `{"result":`+taskIn("WORKING", "", "")+`}`), hangUp, http.NotFound,
 		answering(200, `{"result":`+taskIn("COMPLETED", "", `,"artifacts":[{"parts":[{"data":[1]}]}]`)+`}`)))
-	task, err := client.Follow(t.Context(), at, Task{ID: "t"})
+	task, err := client.Follow(t.Context(), at, Task{ID: "t"}, nil)
 	require.NoError(t, err)
 	assert.Equal(t, Task{ID: "t", Done: true, Data: json.RawMessage("[1]")}, task)
 }
@@ -190,7 +190,7 @@ func TestFollowNeverSaysTheWorkWasNotTaken(t *testing.T) {
 	for _, status := range []int{429, 503} {
 		client, at := serve(t, answering(status, ""))
 		client.patience = 0
-		task, err := client.Follow(t.Context(), at, Task{ID: "t"})
+		task, err := client.Follow(t.Context(), at, Task{ID: "t"}, nil)
 		_ = failure(t, err, outcomeUnknown)
 		assert.Equal(t, "t", task.ID)
 	}

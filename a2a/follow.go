@@ -19,7 +19,7 @@ const (
 // rides out outages of up to 10 s. After a longer one, or if the agent no
 // longer knows the task, the error is "outcome_unknown". It is never
 // "unreachable" or "rate_limited", since the agent has taken the work.
-func (c *Client) Follow(ctx context.Context, at Endpoint, task Task) (Task, error) {
+func (c *Client) Follow(ctx context.Context, at Endpoint, task Task, progress func(text string)) (Task, error) {
 	if task.Done {
 		return task, nil
 	}

@@ -33,6 +33,43 @@ type Message struct {
 	Caller      string
 	Data        json.RawMessage
 	Text        string
+	Files       []File
+	// ContextID continues a conversation, and TaskID a task that asked a question.
+	ContextID string
+	TaskID    string
+	// CallToken lets the agent make calls of its own on the caller's behalf.
+	CallToken string
+	// Answers is the ID of the Question that the message replies to.
+	Answers string
+	// Findable has a message with no context or task open a context named
+	// after its ID, so that Find can search there. If the agent refuses that
+	// context, the message is sent again without it.
+	Findable bool
+}
+
+// File is a file's content or, if URL is set, where to get it.
+type File struct {
+	Name      string
+	MediaType string
+	URL       string
+	Bytes     []byte
+}
+
+// Usage is what an agent says that a task has cost so far.
+type Usage struct {
+	InputTokens  int64
+	OutputTokens int64
+	Cost         float64
+}
+
+// Question is what an agent must know before it goes on with a task.
+type Question struct {
+	// ID tells one question of a task from the next.
+	ID   string
+	Text string
+	Data json.RawMessage
+	// Auth is set if the agent waits for authorization, not for input.
+	Auth bool
 }
 
 // Task is the state of an agent's work on a message. An agent that answers
@@ -42,8 +79,15 @@ type Task struct {
 	ContextID string
 	Done      bool
 	// Data is the answer's last data part, or nil if it has none.
-	Data json.RawMessage
-	Text string
+	Data  json.RawMessage
+	Text  string
+	Files []File
+	Usage Usage
+	// Question is set, and Done is not, while the task waits for a reply.
+	Question *Question
+	// Answered is the ID of a question that has had its reply, and is not
+	// reported again. Send copies it from Message.Answers.
+	Answered string
 }
 
 func (m Message) toSDK() *sdk.Message {

@@ -25,7 +25,7 @@ func complete(ctx context.Context, client *Client, at Endpoint, m Message) (Task
 	if err != nil {
 		return task, err
 	}
-	return client.Follow(ctx, at, task)
+	return client.Follow(ctx, at, task, nil)
 }
 
 func TestMessageAndTraceArriveExactly(t *testing.T) {
@@ -62,9 +62,9 @@ func TestCancelStopsTheWork(t *testing.T) {
 		require.NoError(t, client.Cancel(t.Context(), at, id))
 	}
 	<-stopped
-	_, err = client.Follow(t.Context(), at, task)
+	_, err = client.Follow(t.Context(), at, task, nil)
 	assert.Equal(t, "canceled", failure(t, err, agentError).Code)
-	_, err = client.Follow(t.Context(), at, Task{ID: "unknown"})
+	_, err = client.Follow(t.Context(), at, Task{ID: "unknown"}, nil)
 	assert.Equal(t, codeTaskNotFound, failure(t, err, outcomeUnknown).Code)
 }
 

@@ -128,7 +128,7 @@ func (a *attempt) converse(ctx context.Context, exchange func(context.Context) e
 }
 
 func (a *attempt) follow(ctx context.Context) error {
-	task, err := a.agents.Follow(ctx, a.endpoint, a.task)
+	task, err := a.agents.Follow(ctx, a.endpoint, a.task, nil)
 	if err == nil {
 		a.task = task
 	}

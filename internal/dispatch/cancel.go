@@ -42,5 +42,5 @@ func (a *attempt) stopTask(ctx context.Context) {
 		a.log.WarnContext(ctx, "canceling a task", "agent", a.instance.Agent, "task", a.task.ID, "error", err)
 		return
 	}
-	_, _ = a.agents.Follow(ctx, a.endpoint, a.task) // however it ends, the attempt is over
+	_, _ = a.agents.Follow(ctx, a.endpoint, a.task, nil) // however it ends, the attempt is over
 }
