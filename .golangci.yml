@@ -136,6 +136,14 @@ linters:
             - github.com/reachflow/reachflow/internal/plan
             - github.com/reachflow/reachflow/internal/protocol
             - github.com/reachflow/reachflow/internal/values
+        questions:
+          files: ["**/internal/questions/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - github.com/reachflow/reachflow/internal/plan
+            - github.com/reachflow/reachflow/internal/protocol
         store:
           files: ["**/internal/store/**", "!$test"]
           list-mode: lax
@@ -145,6 +153,7 @@ linters:
             - *nearest
             - github.com/reachflow/reachflow/registry
             - github.com/reachflow/reachflow/internal/dispatch
+            - github.com/reachflow/reachflow/internal/questions
             - github.com/reachflow/reachflow/internal/runs
             - github.com/reachflow/reachflow/internal/plan
             - github.com/reachflow/reachflow/internal/protocol
@@ -162,6 +171,7 @@ linters:
             - github.com/reachflow/reachflow/registry
             - github.com/reachflow/reachflow/internal/dispatch
             - github.com/reachflow/reachflow/internal/enroll
+            - github.com/reachflow/reachflow/internal/questions
             - github.com/reachflow/reachflow/internal/runs
             - github.com/reachflow/reachflow/internal/plan
             - github.com/reachflow/reachflow/internal/protocol

@@ -18,6 +18,9 @@ import (
 // startTimeout bounds the part of a start that goes on when its caller has left.
 const startTimeout = 20 * time.Second
 
+// maxConversationBytes bounds a conversation's id, which every call of the run carries.
+const maxConversationBytes = 255
+
 // Trigger asks for a run.
 type Trigger struct {
 	protocol.Origin
@@ -28,6 +31,8 @@ type Trigger struct {
 	Input json.RawMessage
 	// Key, if set, makes any number of equal triggers give one run.
 	Key string
+	// Conversation, if set, makes each agent keep its context and instance over the runs that share it.
+	Conversation string
 }
 
 // InputError refuses a run's input.
@@ -49,9 +54,16 @@ func (s *Service) Start(ctx context.Context, t Trigger) (Run, error) {
 	if err != nil {
 		return Run{}, &InputError{Flow: t.Flow, Violations: []plan.Violation{{Message: err.Error()}}}
 	}
-	run := Run{Flow: t.Flow, Status: protocol.Running, Key: t.Key}
+	if len(t.Conversation) > maxConversationBytes {
+		return Run{}, fault.Invalid.Errorf("the conversation's id has %d bytes, and the limit is %d", len(t.Conversation), maxConversationBytes)
+	}
+	run := Run{Flow: t.Flow, Status: protocol.Running, Key: t.Key, Conversation: t.Conversation}
 	if t.Key != "" {
-		asked, err := plan.Encode([]any{t.Version, input})
+		body := []any{t.Version, input}
+		if t.Conversation != "" {
+			body = append(body, t.Conversation)
+		}
+		asked, err := plan.Encode(body)
 		if err != nil {
 			return Run{}, fmt.Errorf("encoding the input: %w", err)
 		}
@@ -173,5 +185,5 @@ func (s *Service) relaunch(ctx context.Context, run Run) error {
 }
 
 func (s *Service) launch(ctx context.Context, run Run, p *plan.Flow) error {
-	return s.c.Engine.Start(ctx, protocol.Start{Run: run.RunRef, Version: run.Version, Input: run.Input, Plan: p})
+	return s.c.Engine.Start(ctx, protocol.Start{Run: run.RunRef, Version: run.Version, Input: run.Input, Plan: p, Conversation: run.Conversation})
 }

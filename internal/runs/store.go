@@ -30,6 +30,10 @@ type Run struct {
 	Input   protocol.Value
 	Output  protocol.Value
 	Error   *plan.Error
+	// Conversation is the trigger's, if any.
+	Conversation string
+	// Usage is what the run's calls have cost so far.
+	Usage protocol.Usage
 	// Key is the trigger's idempotency key, if any. It is unique for a flow in a namespace.
 	Key string
 	// Digest tells whether a repeated trigger had the same body.
@@ -46,10 +50,22 @@ type Event struct {
 	ID int64
 	At time.Time
 	// Step is the step that changed, without its input and output, and with
-	// its attempt in flight. It is nil when the run itself changed.
-	Step   *protocol.StepRecord
+	// its attempt in flight. At most one of Step, Progress and Question is
+	// set. With none, the run itself changed.
+	Step     *protocol.StepRecord
+	Progress *Progress
+	// Question is one that was opened or closed, without its With.
+	Question *protocol.Question
+	// Status is the Step's if there is one, and otherwise the run's.
 	Status protocol.Status
 	Error  *plan.Error
+}
+
+// Progress is what an agent said of its work on the step at Path.
+type Progress struct {
+	Path  string `json:"path"`
+	Agent string `json:"agent,omitempty"`
+	Text  string `json:"text"`
 }
 
 // Filter narrows a list of runs. A zero field matches all.

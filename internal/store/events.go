@@ -11,10 +11,12 @@ import (
 
 // event is the document of a runs.Event.
 type event struct {
-	At     time.Time            `json:"at"`
-	Step   *protocol.StepRecord `json:"step,omitempty"`
-	Status protocol.Status      `json:"status"`
-	Error  *plan.Error          `json:"error,omitempty"`
+	At       time.Time            `json:"at"`
+	Step     *protocol.StepRecord `json:"step,omitempty"`
+	Status   protocol.Status      `json:"status"`
+	Error    *plan.Error          `json:"error,omitempty"`
+	Progress *runs.Progress       `json:"progress,omitempty"`
+	Question *protocol.Question   `json:"question,omitempty"`
 }
 
 func runTopic(id string) string { return "run " + lookup(id) }
@@ -32,7 +34,7 @@ func scanEvent(row scanner) (runs.Event, error) {
 	var id int64
 	var e event
 	err := row.Scan(&id, document{&e})
-	return runs.Event{ID: id, At: e.At, Step: e.Step, Status: e.Status, Error: e.Error}, err
+	return runs.Event{ID: id, At: e.At, Step: e.Step, Status: e.Status, Error: e.Error, Progress: e.Progress, Question: e.Question}, err
 }
 
 // Events implements runs.RunStore.

@@ -10,12 +10,20 @@ import (
 )
 
 // SaveJournal applies a batch, with an event for each change, in one
-// transaction. An Ending cancels the steps that are open. A run that has ended
-// or is gone takes no more changes, and that is no error.
+// transaction. An Ending cancels the open steps and closes the questions. A run
+// that has ended or is gone takes no more changes, and that is no error.
 func (s *Store) SaveJournal(ctx context.Context, j protocol.Journal) error {
 	_, err := s.editRun(ctx, "saving a run's progress", j.Run, func(e *runEdit) error {
 		if err := e.record(j.Steps); err != nil {
 			return err
+		}
+		if err := e.saveQuestions(j.Questions...); err != nil {
+			return err
+		}
+		if j.Usage != nil {
+			if err := e.q.exec(`UPDATE runs SET usage = $2 WHERE id = $1`, j.Run.ID, document{j.Usage}); err != nil {
+				return err
+			}
 		}
 		if j.Ending != nil {
 			return e.end(*j.Ending)
@@ -71,6 +79,8 @@ type runEdit struct {
 	ending *protocol.Ending
 	steps  map[string]step
 	events []event
+	// lastEvent is the id of the last event before this edit.
+	lastEvent int64
 }
 
 // editRun tells whether the run was open, and calls edit only then. Holding the
@@ -78,9 +88,8 @@ type runEdit struct {
 func (s *Store) editRun(ctx context.Context, doing string, run protocol.RunRef, edit func(*runEdit) error) (open bool, err error) {
 	e := &runEdit{run: run, steps: map[string]step{}}
 	err = s.transact(ctx, doing, func(q session) error {
-		var last int64
 		err := q.row(`UPDATE runs SET last_event = last_event WHERE namespace = $1 AND id = $2 AND ending IS NULL
-			RETURNING status, last_event`, run.Namespace, run.ID).Scan(&e.status, &last)
+			RETURNING status, last_event`, run.Namespace, run.ID).Scan(&e.status, &e.lastEvent)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil
 		} else if err != nil {
@@ -93,11 +102,11 @@ func (s *Store) editRun(ctx context.Context, doing string, run protocol.RunRef, 
 		if err := saveSteps(q, run, e.steps); err != nil || len(e.events) == 0 {
 			return err
 		}
-		if err := insertEvents(q, run, last, e.events); err != nil {
+		if err := insertEvents(q, run, e.lastEvent, e.events); err != nil {
 			return err
 		}
 		return q.exec(`UPDATE runs SET status = $2, last_event = $3, ending = $4 WHERE id = $1`,
-			run.ID, string(e.status), last+int64(len(e.events)), document{e.ending})
+			run.ID, string(e.status), e.lastEvent+int64(len(e.events)), document{e.ending})
 	})
 	if err == nil && len(e.events) > 0 {
 		s.announce(runTopic(run.ID))
@@ -109,6 +118,7 @@ func (e *runEdit) change(s step) {
 	e.steps[s.key] = s
 	r := s.shown()
 	r.With, r.Text, r.Output = protocol.Value{}, protocol.Value{}, protocol.Value{}
+	r.Files, r.OutputFiles = protocol.Value{}, protocol.Value{}
 	e.events = append(e.events, event{At: e.now, Step: &r, Status: r.Status})
 }
 
@@ -149,6 +159,9 @@ func (e *runEdit) end(ending protocol.Ending) error {
 	}
 	for _, s := range open {
 		e.change(step{key: s.key, record: s.canceled(ending.At)})
+	}
+	if err := e.withdrawQuestions(); err != nil {
+		return err
 	}
 	e.status, e.ending = ending.Status, &ending
 	e.events = append(e.events, event{At: e.now, Status: ending.Status, Error: ending.Error})

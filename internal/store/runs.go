@@ -12,25 +12,26 @@ import (
 
 // request is the document of what a run was asked to do.
 type request struct {
-	Caller  string         `json:"caller"`
-	Version int            `json:"version"`
-	Input   protocol.Value `json:"input,omitzero"`
-	Key     string         `json:"key,omitempty"`
-	Digest  string         `json:"digest,omitempty"`
-	TraceID string         `json:"trace_id,omitempty"`
+	Caller       string         `json:"caller"`
+	Version      int            `json:"version"`
+	Input        protocol.Value `json:"input,omitzero"`
+	Key          string         `json:"key,omitempty"`
+	Digest       string         `json:"digest,omitempty"`
+	TraceID      string         `json:"trace_id,omitempty"`
+	Conversation string         `json:"conversation,omitempty"`
 }
 
 const (
-	runColumns = ` id, namespace, flow, status, begun, created_at, request, ending `
+	runColumns = ` id, namespace, flow, status, begun, created_at, request, ending, usage `
 	selectRuns = `SELECT` + runColumns + `FROM runs `
 )
 
 func scanRun(row scanner) (r runs.Run, err error) {
 	var asked request
 	var ending protocol.Ending
-	err = row.Scan(&r.ID, &r.Namespace, &r.Flow, &r.Status, &r.Begun, moment{&r.CreatedAt}, document{&asked}, document{&ending})
+	err = row.Scan(&r.ID, &r.Namespace, &r.Flow, &r.Status, &r.Begun, moment{&r.CreatedAt}, document{&asked}, document{&ending}, document{&r.Usage})
 	r.Caller, r.Version, r.Input, r.Key, r.Digest, r.TraceID = asked.Caller, asked.Version, asked.Input, asked.Key, asked.Digest, asked.TraceID
-	r.Output, r.Error, r.EndedAt = ending.Output, ending.Error, ending.At
+	r.Conversation, r.Output, r.Error, r.EndedAt = asked.Conversation, ending.Output, ending.Error, ending.At
 	return r, err
 }
 
@@ -45,7 +46,7 @@ func (s *Store) InsertRun(ctx context.Context, r runs.Run) (stored runs.Run, cre
 			ON CONFLICT (namespace, flow, idempotency_key) WHERE idempotency_key IS NOT NULL DO UPDATE SET begun = runs.begun
 			RETURNING`+runColumns,
 			r.ID, r.Namespace, r.Flow, r.Key, string(cmp.Or(r.Status, protocol.Running)), r.Begun, orNow(r.CreatedAt),
-			document{request{r.Caller, r.Version, r.Input, r.Key, r.Digest, r.TraceID}}))
+			document{request{r.Caller, r.Version, r.Input, r.Key, r.Digest, r.TraceID, r.Conversation}}))
 		if err != nil || stored.ID != r.ID {
 			return err
 		}

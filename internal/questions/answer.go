@@ -1,0 +1,71 @@
+package questions
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/reachflow/reachflow/internal/fault"
+	"github.com/reachflow/reachflow/internal/plan"
+	"github.com/reachflow/reachflow/internal/protocol"
+)
+
+// AnswerError refuses an answer. The question stays open.
+type AnswerError struct{ Violations []plan.Violation }
+
+func (e *AnswerError) Error() string { return "the answer is wrong, and the question is still open" }
+
+// Unwrap makes the error a fault.Invalid.
+func (e *AnswerError) Unwrap() error { return fault.Invalid.Errorf("%s", e.Error()) }
+
+// Answer gives a question its answer. The workflow decides between rivals: it
+// takes the first, and any other is a fault.Conflict. A wrong answer is an *AnswerError.
+func (s *Service) Answer(ctx context.Context, o protocol.Origin, id string, answer json.RawMessage) error {
+	q, err := s.Get(ctx, o.Namespace, id)
+	if err != nil {
+		return err
+	}
+	if q.Closed {
+		return closed(id)
+	}
+	data, err := fit(q.Form, answer)
+	if err != nil {
+		return err
+	}
+	value, err := s.c.Values.Keep(ctx, o.Namespace, data)
+	if err != nil {
+		return err
+	}
+	if err := s.c.Engine.Answer(ctx, q.Workflow, protocol.Answer{Question: id, Value: value, By: o.Caller}); err != nil {
+		return err
+	}
+	// The answer stands whatever happens here, and the run's journal closes the row too.
+	if err := s.c.Store.CloseQuestion(context.WithoutCancel(ctx), o.Namespace, q); err != nil {
+		s.c.Log.WarnContext(ctx, "an answered question is listed until its run records the answer", "question", id, "error", err)
+	}
+	return nil
+}
+
+// fit fills in the form's defaults, and checks the answer against it.
+func fit(form plan.Schema, answer json.RawMessage) (json.RawMessage, error) {
+	value, err := plan.Decode(answer)
+	if err != nil {
+		return nil, &AnswerError{Violations: []plan.Violation{{Message: err.Error()}}}
+	}
+	if value == nil {
+		return nil, &AnswerError{Violations: []plan.Violation{{Message: "is null, which tells the asker nothing; send text or data"}}}
+	}
+	value = form.WithDefaults(value)
+	if violations := form.Validate(value); len(violations) > 0 {
+		return nil, &AnswerError{Violations: violations}
+	}
+	data, err := plan.Encode(value)
+	if err != nil {
+		return nil, fmt.Errorf("encoding the answer: %w", err)
+	}
+	return data, nil
+}
+
+func closed(id string) error {
+	return fault.Conflict.Errorf("question %s takes no more answers: it has been answered, or its step has ended", id)
+}
