@@ -3,6 +3,7 @@ package yamltree
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/goccy/go-yaml/ast"
 
@@ -19,10 +20,12 @@ type builder struct {
 	expanded int
 	// refused tells that a limit was passed, so the tree must not be walked.
 	refused bool
+	hasTabs bool
 }
 
 func (d *Document) build(file *ast.File) *Node {
 	b := builder{Document: d, anchors: map[string]*Node{}}
+	b.hasTabs = slices.ContainsFunc(d.lines, func(line string) bool { return strings.Contains(line, "\t") })
 	var root *Node
 	for _, doc := range file.Docs {
 		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
@@ -87,9 +90,9 @@ func (b *builder) node(from ast.Node) *Node {
 		return n
 	case *ast.LiteralNode:
 		text := from.Value.Value
-		return &Node{Position: b.place(from.Start), Kind: String, Text: text, style: block, weight: 1 + len(text)}
+		return b.restoreBlanks(&Node{Position: b.place(from.Start), Kind: String, Text: text, style: block, weight: 1 + len(text)})
 	}
-	return b.scalar(from.GetToken())
+	return b.restoreBlanks(b.scalar(from.GetToken()))
 }
 
 // inside counts child in its parent's measures.

@@ -3,7 +3,6 @@ package yamltree
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -15,7 +14,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Document is a file that has been read.
+// Document is a file that has been read. It is not safe for concurrent use.
 type Document struct {
 	// Root is nil if a problem left nothing to read. It is Null in an empty file.
 	Root     *Node
@@ -24,6 +23,9 @@ type Document struct {
 	lines []string
 	// masked is lines with each reported trap covered, so that the rest can be parsed.
 	masked []string
+	// decoded is the line that a cursor read last. Many scalars can share one long line.
+	decoded       []rune
+	decodedNumber int
 }
 
 var (
@@ -45,7 +47,9 @@ func Parse(source []byte) *Document {
 	}
 	// The lexer drops a last token that no line end follows.
 	d.lines = strings.Split(strings.TrimSuffix(lineEnds.Replace(text), "\n")+"\n", "\n")
-	d.masked = slices.Clone(d.lines)
+	for _, line := range d.lines {
+		d.masked = append(d.masked, withoutInnerTabs(line))
+	}
 	if !d.isText() {
 		return d
 	}

@@ -31,6 +31,26 @@ func TestValuesFollowYAML12(t *testing.T) {
 	}
 }
 
+func TestWhiteSpaceIsKept(t *testing.T) {
+	for written, want := range map[string]any{
+		"a\tb \t c\t# note":                "a\tb \t c",
+		"\"\tName:\t\u00e9\\n\tb\\\tc\t\"": "\tName:\t\u00e9\n\tb\tc\t",
+		"\"a\tb\t\n  c\td\"":               "a\tb c\td",
+		"'it''s\ta'":                       "it's\ta",
+		"&x\ta\tb":                         "a\tb",
+		"[a\tb,\t1]":                       []any{"a\tb", 1},
+		"\n  a\tb:\t1":                     map[string]any{"a\tb": 1},
+		"|\n  a\tb\n  \tc\td\t":            "a\tb\n\tc\td\t\n",
+		"|-\n  a \n  Answer: ":             "a \nAnswer: ",
+		">-\n  a\tb\n  c  ":                "a\tb c  ",
+	} {
+		d := yamltree.Parse([]byte("v: " + written + "\nnext: 1\n"))
+		if assert.Empty(t, d.Problems, written) {
+			assert.Equal(t, map[string]any{"v": want, "next": 1}, d.Root.Value(), written)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	var keys, chain strings.Builder
 	for i := range yamltree.MaxKeys + 1 {

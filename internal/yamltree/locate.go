@@ -28,40 +28,62 @@ var escapeDigits = map[rune]int{'x': 2, 'u': 4, 'U': 8}
 // quotes, escapes and folded lines. For white space or the text's end, it is
 // the place just after the last visible character.
 func (d *Document) Locate(n *Node, offset int) Position {
-	at := n.Position
+	c := d.cursorAt(n)
+	for i, r := range n.Text {
+		if !unicode.IsSpace(r) && !c.seekVisible() {
+			return n.Position
+		}
+		if i >= offset {
+			break
+		}
+		if !unicode.IsSpace(r) {
+			c.advance()
+		}
+	}
+	return c.Position
+}
+
+// cursor moves through a scalar as it is written. Folding and indentation change
+// only white space, so its visible characters pair off with those of the Text.
+type cursor struct {
+	Position
+	style    style
+	document *Document
+}
+
+func (d *Document) cursorAt(n *Node) *cursor {
+	c := &cursor{Position: n.Position, style: n.style, document: d}
 	switch n.style {
 	case block:
-		at = Position{Line: at.Line + 1, Column: 1}
+		c.Position = Position{Line: n.Line + 1, Column: 1}
 	case singleQuoted, doubleQuoted:
-		at.Column++
+		c.Column++
 	}
-	// Folding and indentation change only white space, so the visible characters pair off.
-	line := []rune(d.Line(at.Line))
-	for i, r := range n.Text {
-		if unicode.IsSpace(r) {
-			if i >= offset {
-				break
-			}
-			continue
-		}
-		for {
-			if at.Column > len(line) {
-				if at = (Position{Line: at.Line + 1, Column: 1}); at.Line > len(d.lines) {
-					return n.Position
-				}
-				line = []rune(d.Line(at.Line))
-				continue
-			}
-			width, visible := n.style.next(line[at.Column-1:])
-			if visible && i >= offset {
-				return at
-			}
-			if at.Column += width; visible {
-				break
-			}
+	return c
+}
+
+// rest is the line from the cursor on.
+func (c *cursor) rest() []rune {
+	d := c.document
+	if d.decodedNumber != c.Line {
+		d.decodedNumber, d.decoded = c.Line, []rune(d.Line(c.Line))
+	}
+	return d.decoded[min(c.Column-1, len(d.decoded)):]
+}
+
+// seekVisible fails if the file ends first.
+func (c *cursor) seekVisible() bool {
+	for c.passBlanks(); len(c.rest()) == 0; c.passBlanks() {
+		if c.Position = (Position{Line: c.Line + 1, Column: 1}); c.Line > len(c.document.lines) {
+			return false
 		}
 	}
-	return at
+	return true
+}
+
+func (c *cursor) advance() {
+	width, _ := c.style.next(c.rest())
+	c.Column += width
 }
 
 // next measures the first character of a scalar as it is written.
@@ -73,7 +95,7 @@ func (s style) next(rest []rune) (width int, visible bool) {
 		return 1, false
 	case s == doubleQuoted && rest[0] == '\\':
 		switch rest[1] {
-		case 'n', 't', 'r', 'v', 'f', ' ', 'N', '_', 'L', 'P':
+		case 'n', 't', 'r', 'v', 'f', ' ', '\t', 'N', '_', 'L', 'P':
 			return 2, false
 		}
 		return 2 + escapeDigits[rest[1]], true
