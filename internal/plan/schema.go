@@ -174,11 +174,13 @@ func fillDefaults(s *jsonschema.Schema, v any) {
 				fillDefaults(field, given)
 				continue
 			}
-			for field.Default == nil && field.Ref != nil {
-				field = field.Ref
+			holder := field
+			for holder.Default == nil && holder.Ref != nil {
+				holder = holder.Ref
 			}
-			if field.Default != nil {
-				v[name] = clone(*field.Default)
+			// A null that the field does not take only says that it may be left out.
+			if holder.Default != nil && (*holder.Default != nil || field.Validate(nil) == nil) {
+				v[name] = clone(*holder.Default)
 			}
 		}
 	}

@@ -75,6 +75,11 @@ func TestWithDefaults(t *testing.T) {
 	assert.Equal(t, decode(t, `{"size": 0, "children": [{}]}`), given)
 }
 
+func TestNullDefaultFillsOnlyAFieldThatTakesNull(t *testing.T) {
+	s := schema(t, `{"properties": {"a": {"type": "string", "default": null}, "b": {"type": ["string", "null"], "default": null}}}`)
+	assert.Equal(t, decode(t, `{"b": null}`), s.WithDefaults(decode(t, `{}`)))
+}
+
 func TestShortForm(t *testing.T) {
 	fields := decode(t, `{"id": "integer", "tags": "string[]?", "scan": "file?", "extra": "any?", "n": {"type": "integer", "default": 1}}`).(map[string]any)
 	closed, err := plan.ShortForm(fields, true)
