@@ -118,12 +118,20 @@ func (r *rewriter) chain(n ast.Node) (rewritten ast.Node, mayBeCut bool) {
 	}
 	args := operands(n)
 	receiver, mayBeCut := r.chain(args[0])
-	return call(n, func(e *evaluation, n ast.Node, args []any) (any, error) {
-		if _, cut := args[0].(cutShort); cut || optional && args[0] == nil {
-			return cutShort{}, nil
-		}
-		return do(e, n, args)
-	}, append([]ast.Node{receiver}, r.each(args[1:])...)...), mayBeCut || optional
+	rest := r.each(args[1:])
+	if !mayBeCut && !optional {
+		return call(n, do, append([]ast.Node{receiver}, rest...)...), false
+	}
+	// An index or an argument is not evaluated once the chain is cut, as in a?.list[a.best].
+	held := &ast.IdentifierNode{Value: "$receiver"}
+	isCut := &site{node: n, cost: 1, do: func(_ *evaluation, _ ast.Node, args []any) (any, error) {
+		return is[cutShort](args[0]) || optional && args[0] == nil, nil
+	}}
+	return &ast.VariableDeclaratorNode{Name: held.Value, Value: receiver, Expr: &ast.ConditionalNode{
+		Cond: isCut.call(held),
+		Exp1: &ast.ConstantNode{Value: cutShort{}},
+		Exp2: (&site{node: n, do: do}).call(append([]ast.Node{held}, rest...)...),
+	}}, true
 }
 
 func endChain(_ *evaluation, _ ast.Node, args []any) (any, error) {
