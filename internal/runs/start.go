@@ -76,7 +76,7 @@ func (s *Service) Start(ctx context.Context, t Trigger) (Run, error) {
 		}
 	}
 
-	flow, err := s.Flow(ctx, t.Namespace, t.Flow, t.Version)
+	flow, err := s.flowToRun(ctx, t)
 	if err != nil {
 		return Run{}, err
 	}
@@ -177,7 +177,7 @@ func pending(run Run, cause error) error {
 }
 
 func (s *Service) relaunch(ctx context.Context, run Run) error {
-	p, err := s.c.Flows.RunPlan(ctx, run.Namespace, run.Flow, run.Version)
+	p, err := s.planOf(ctx, run)
 	if err != nil {
 		return err
 	}
