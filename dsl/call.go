@@ -24,6 +24,7 @@ func (c *compiler) parseCall(s *step) {
 		Skill:      c.text(f.value("call"), "call", s),
 		Text:       c.text(f.value("text"), "text", s),
 		With:       c.template(f.value("with"), s),
+		Files:      c.parseFiles(f.value("files"), s),
 		Allow:      c.parseAllow(f.value("allow")),
 		Idempotent: c.flag(f, "idempotent"),
 		ReadOnly:   c.flag(f, "read_only"),
@@ -35,6 +36,26 @@ func (c *compiler) parseCall(s *step) {
 		c.errorf(said.Position, "what is read-only is idempotent too; remove idempotent or read_only")
 	}
 	c.checkSkillName(s)
+	c.parseQuestions(s)
+}
+
+func (c *compiler) parseFiles(n *yamltree.Node, s *step) plan.Template {
+	if n == nil {
+		return plan.Template{}
+	}
+	files := []*yamltree.Node{n}
+	if n.Kind == yamltree.List {
+		files = n.Items
+	}
+	for _, file := range files {
+		switch {
+		case file.Kind != yamltree.Mapping && !isOneExpression(file):
+			c.mismatch(file, "a file", "one expression like ${{ input.report }}, or a mapping with a url")
+		case file.Kind == yamltree.Mapping && file.Get("url") == nil:
+			c.errorf(file.Position, "this file has no url; a file has url, and optionally name and media_type")
+		}
+	}
+	return c.template(n, s)
 }
 
 func (c *compiler) parseAllow(list *yamltree.Node) (globs []string) {

@@ -50,12 +50,16 @@ func (c *compiler) parseSchema(n *yamltree.Node) (schema plan.Schema) {
 	if properties != nil && others != nil && others.Value() == false && n.Get("patternProperties") == nil {
 		c.inputFields = keys(properties)
 	}
+	return c.compileSchema(n, "input_schema")
+}
+
+func (c *compiler) compileSchema(n *yamltree.Node, key string) (schema plan.Schema) {
 	raw, err := plan.Encode(n.Value())
 	if err == nil {
 		schema, err = plan.NewSchema(raw)
 	}
 	if err != nil {
-		c.errorf(n.Position, "input_schema: %v", err)
+		c.errorf(n.Position, "%s: %v", key, err)
 	}
 	return schema
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/reachflow/reachflow/internal/plan"
 )
 
-var modifiers = []string{"id", "needs", "if", "timeout", "retry", "fallback", "fallback_on", "optional"}
+var modifiers = []string{"id", "needs", "if", "timeout", "retry", "fallback", "fallback_on", "optional", "output_schema"}
 
 func (c *compiler) parseModifiers(s *step) {
 	var inherited defaults
@@ -21,6 +21,7 @@ func (c *compiler) parseModifiers(s *step) {
 	s.Timeout = cmp.Or(c.period(f, "timeout"), inherited.timeout)
 	s.Retry = c.parseRetry(f.value("retry"), inherited.retry)
 	s.Optional = c.flag(f, "optional")
+	s.OutputSchema = c.parseOutputSchema(f.value("output_schema"))
 	s.Fallback = c.parseBlock(f.value("fallback"), "fallback", &block{owner: s, role: onFailure})
 	c.parseFallbackOn(s)
 }

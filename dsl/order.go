@@ -58,6 +58,9 @@ func order(reader, target *step, where func() yamltree.Position) (obstacle strin
 		if t.block.role == forEachItem {
 			return fmt.Sprintf("is inside the foreach on line %d, and is visible only there; read that step's output, a list with an entry for each item", t.block.owner.node.Line)
 		}
+		if t.block.role == forEachQuestion {
+			return fmt.Sprintf("is inside the on_question of the call on line %d, and is visible only there", t.block.owner.node.Line)
+		}
 		if r != nil && r.depth == t.depth {
 			r, readerIn = r.block.owner, r.block
 		}

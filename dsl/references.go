@@ -17,11 +17,13 @@ type shape struct {
 
 var (
 	shapes = map[string]shape{
-		"run":   {known: []string{"id", "flow", "version", "namespace", "caller"}, reserved: []string{"conversation", "usage", "status"}},
-		"step":  {known: []string{"attempt", "key"}},
-		"error": {known: []string{"type", "code", "message", "step", "agent", "details", "output"}},
+		"run":      {known: []string{"id", "flow", "version", "namespace", "caller", "conversation", "usage"}, reserved: []string{"status"}},
+		"step":     {known: []string{"attempt", "key"}},
+		"error":    {known: []string{"type", "code", "message", "step", "agent", "details", "output"}},
+		"question": {known: []string{"text", "with", "agent", "number"}},
 	}
-	resultShape = shape{known: []string{"output", "text", "status", "error", "agent", "results"}, reserved: []string{"files", "usage", "answered_by"}}
+	resultShape = shape{known: []string{"output", "text", "status", "error", "agent", "results", "files", "usage"}, reserved: []string{"answered_by"}}
+	usageShape  = shape{known: []string{"calls", "input_tokens", "output_tokens", "tokens", "cost"}}
 )
 
 // reference is one name that an expression reads, with the fields after it.
@@ -55,6 +57,8 @@ func (c *compiler) checkReferences() {
 				if c.inputFields != nil && len(r.Path) > 1 && !input[r.Path[1]] {
 					c.checkField(r, 1, shape{known: c.inputFields})
 				}
+			case name == "run" && len(r.Path) > 1 && r.Path[1] == "usage":
+				c.checkField(r, 2, usageShape)
 			case shapes[name].known != nil:
 				c.checkField(r, 1, shapes[name])
 			}
@@ -73,6 +77,8 @@ func namesAt(s *step) []string {
 		switch b.role {
 		case forEachItem:
 			names = append(names, b.owner.Foreach.As, "index")
+		case forEachQuestion:
+			names = append(names, "question")
 		case onFailure:
 			names = append(names, "error")
 		}
@@ -93,6 +99,8 @@ func (c *compiler) adviseOnName(name string, visible []string) string {
 		return "; it exists only in the steps of a foreach"
 	case name == "error":
 		return "; it exists only in a fallback, so read steps.ID.error"
+	case name == "question":
+		return "; it exists only in the steps of on_question"
 	case name == "step":
 		return "; it exists only in a step"
 	}
@@ -135,6 +143,8 @@ func (c *compiler) checkStepRead(r reference) {
 	switch isFanOut := target.Kind == plan.KindParallel || target.Kind == plan.KindForeach; {
 	case r.Path[2] == "error":
 		c.checkField(r, 3, shapes["error"])
+	case r.Path[2] == "usage":
+		c.checkField(r, 3, usageShape)
 	case r.Path[2] == "results" && !isFanOut && target.Kind != "":
 		c.errorf(c.locate(r, 2), "only parallel and foreach have results, and %q is a %s step; read its output", target.Name, target.Kind)
 	}

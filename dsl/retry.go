@@ -63,12 +63,13 @@ func (c *compiler) retriedErrors(list *yamltree.Node) (types []plan.ErrorType) {
 }
 
 // checkRetries refuses to repeat a block that holds a call which may not be
-// safe to repeat. A step's own fallback runs after its retries, so it is not held.
+// safe to repeat. A step's own fallback runs after its retries, so it is not held;
+// nor is its on_question, which runs once for each question that is asked.
 func (c *compiler) checkRetries() {
 	reported := map[*step]bool{}
 	for _, call := range c.steps {
 		for b := call.block; call.Call != nil && b.owner != nil; b = b.owner.block {
-			if b.role == onFailure || b.owner.Retry.Attempts <= 1 || reported[b.owner] {
+			if b.role == onFailure || b.role == forEachQuestion || b.owner.Retry.Attempts <= 1 || reported[b.owner] {
 				continue
 			}
 			if advice := c.whyNotIdempotent(call); advice != "" {

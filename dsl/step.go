@@ -36,6 +36,7 @@ const (
 	inOrder role = iota
 	together
 	forEachItem
+	forEachQuestion
 	onFailure
 )
 
@@ -48,7 +49,7 @@ type kind struct {
 
 func kinds() []kind {
 	return []kind{
-		{plan.KindCall, []string{"with", "text", "allow", "idempotent", "read_only"}, (*compiler).parseCall},
+		{plan.KindCall, []string{"with", "text", "files", "allow", "idempotent", "read_only", "on_question", "max_questions"}, (*compiler).parseCall},
 		{plan.KindSet, nil, (*compiler).parseSet},
 		{plan.KindSwitch, nil, (*compiler).parseSwitch},
 		{plan.KindParallel, nil, (*compiler).parseParallel},
@@ -64,8 +65,8 @@ var reservedKinds = []string{"loop", "flow", "plan", "ask"}
 
 func stepKeys() vocabulary {
 	v := vocabulary{of: "a step", known: slices.Clone(modifiers), reserved: append([]string{
-		"files", "agent", "tags", "on_question", "max_questions", "ensemble", "concurrency", "tolerate", "race",
-		"max", "until", "stall", "max_tasks", "form", "from", "output_schema", "expect", "compensate", "cache",
+		"agent", "tags", "ensemble", "concurrency", "tolerate", "race",
+		"max", "until", "stall", "max_tasks", "form", "from", "expect", "compensate", "cache",
 	}, reservedKinds...)}
 	for _, k := range kinds() {
 		v.known = append(append(v.known, string(k.name)), k.keys...)

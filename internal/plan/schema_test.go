@@ -97,7 +97,7 @@ func TestShortForm(t *testing.T) {
 
 	for spec, want := range map[string]string{
 		`"int"`:                               `did you mean "integer"?`,
-		`"String[]"`:                          `did you mean "string"?`,
+		`"Strng[]"`:                           `did you mean "string"?`,
 		`["string"]`:                          `the type is a list`,
 		`{"city": "string"}`:                  `fields go under properties`,
 		`{"type": "integer", "default": "1"}`: `the default does not fit`,

@@ -22,8 +22,8 @@ var keywords = strings.Fields(`
 	allOf anyOf oneOf not if then else contentEncoding contentMediaType contentSchema
 	$schema $id $ref $defs $anchor $dynamicRef $dynamicAnchor $comment`)
 
-// FieldType reads one field of the short form: a type's name, with [] for a
-// list and ? for optional, or a JSON Schema, which a default makes optional.
+// FieldType reads one field of the short form: a type's name in any letter case,
+// with [] for a list and ? for optional, or a JSON Schema, which a default makes optional.
 // A field marked ? takes null too, which is what an expression gives for a missing value.
 func FieldType(spec any) (schema map[string]any, optional bool, err error) {
 	switch spec := spec.(type) {
@@ -40,7 +40,7 @@ func FieldType(spec any) (schema map[string]any, optional bool, err error) {
 }
 
 func namedType(spec string) (schema map[string]any, optional bool, err error) {
-	name, optional := strings.CutSuffix(strings.TrimSpace(spec), "?")
+	name, optional := strings.CutSuffix(strings.ToLower(strings.TrimSpace(spec)), "?")
 	lists := 0
 	for ; strings.HasSuffix(name, "[]") && lists < maxSchemaDepth; lists++ {
 		name = strings.TrimSuffix(name, "[]")
@@ -73,7 +73,7 @@ func typeHint(name string) string {
 	meant := map[string]string{
 		"int": "integer", "float": "number", "double": "number", "bool": "boolean", "str": "string",
 		"text": "string", "map": "object", "dict": "object", "array": "any[]", "list": "any[]",
-	}[strings.ToLower(name)]
+	}[name]
 	if meant != "" {
 		return fmt.Sprintf("; did you mean %q?", meant)
 	}

@@ -8,7 +8,7 @@ steps:
       Hello,
         ${{ inptu.message }} and ${{ 1 + }}
   - set: ${{ steps.first-one.output }}
-  - set: ${{ steps["first-one"].outptu + run.usage + error.message + item }}
+  - set: ${{ steps["first-one"].outptu + run.status + error.message + item }}
   - if: '"yes"'
     set: ${{ uper(message) }}
   - set: ${{ input.message
