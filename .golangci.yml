@@ -144,11 +144,37 @@ linters:
             - *fault
             - github.com/reachflow/reachflow/internal/plan
             - github.com/reachflow/reachflow/internal/protocol
+        secrets:
+          files: ["**/internal/secrets/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+        peer:
+          files: ["**/internal/peer/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - github.com/reachflow/reachflow/a2a
+            - github.com/reachflow/reachflow/internal/plan
+            - github.com/reachflow/reachflow/internal/secrets
+        files:
+          files: ["**/internal/files/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - github.com/reachflow/reachflow/a2a
+            - github.com/reachflow/reachflow/internal/plan
+            - github.com/reachflow/reachflow/internal/protocol
         store:
           files: ["**/internal/store/**", "!$test"]
           list-mode: lax
           deny: *other-rooms
           allow:
+            - github.com/reachflow/reachflow/internal/files
+            - github.com/reachflow/reachflow/internal/secrets
             - *fault
             - *nearest
             - github.com/reachflow/reachflow/registry
@@ -171,6 +197,8 @@ linters:
             - github.com/reachflow/reachflow/registry
             - github.com/reachflow/reachflow/internal/dispatch
             - github.com/reachflow/reachflow/internal/enroll
+            - github.com/reachflow/reachflow/internal/files
+            - github.com/reachflow/reachflow/internal/secrets
             - github.com/reachflow/reachflow/internal/questions
             - github.com/reachflow/reachflow/internal/runs
             - github.com/reachflow/reachflow/internal/plan
