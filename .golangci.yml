@@ -168,11 +168,27 @@ linters:
             - github.com/reachflow/reachflow/a2a
             - github.com/reachflow/reachflow/internal/plan
             - github.com/reachflow/reachflow/internal/protocol
+        gateway:
+          files: ["**/internal/gateway/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - github.com/reachflow/reachflow/a2a
+            - github.com/reachflow/reachflow/registry
+            - github.com/reachflow/reachflow/internal/files
+            - github.com/reachflow/reachflow/internal/plan
+            - github.com/reachflow/reachflow/internal/protocol
+            - github.com/reachflow/reachflow/internal/questions
+            - github.com/reachflow/reachflow/internal/runs
+            - github.com/reachflow/reachflow/internal/secrets
+            - github.com/reachflow/reachflow/internal/values
         store:
           files: ["**/internal/store/**", "!$test"]
           list-mode: lax
           deny: *other-rooms
           allow:
+            - github.com/reachflow/reachflow/internal/gateway
             - github.com/reachflow/reachflow/internal/files
             - github.com/reachflow/reachflow/internal/secrets
             - *fault

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reachflow/reachflow/internal/api"
+	"github.com/reachflow/reachflow/internal/questions"
 	"github.com/reachflow/reachflow/internal/runs"
 	"github.com/reachflow/reachflow/internal/settings"
 )
@@ -30,10 +31,15 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 		Values: a.values, Registry: a.registry, Log: a.config.Log,
 	})
 	reconciling.Go(func() { service.KeepReconciled(ctx) })
+	asked := questions.New(questions.Config{Store: a.store, Engine: questions.Temporal{Client: a.temporal}, Values: a.values, Log: a.config.Log})
 	handler := api.New(api.Config{
-		Runs: service, Registry: a.registry, Agents: a.agents, Dispatcher: a.dispatcher, Values: a.values,
+		Runs: service, Questions: asked, Registry: a.registry, Agents: a.agents, Dispatcher: a.dispatcher, Values: a.values,
+		Secrets: a.secrets, Files: a.files,
 		Checks: a.checks(), TemporalURL: a.temporalURL, Stopping: ctx, Version: settings.Version(), Log: a.config.Log,
 	})
+	door := a.newGateway(ctx, listener.Addr(), service, asked)
+	reconciling.Go(func() { door.KeepDelivering(ctx) })
+	handler = a.withGateway(door, handler)
 	if a.tracing != nil {
 		handler = traceRequests(handler)
 	}
@@ -50,7 +56,7 @@ func (a *App) ServeHealth(ctx context.Context, listener net.Listener) error {
 func (a *App) serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	server := &http.Server{
 		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-		ErrorLog: slog.NewLogLogger(a.config.Log.Handler(), slog.LevelError),
+		ErrorLog: slog.NewLogLogger(a.config.Log.Handler(), slog.LevelError), Protocols: plainProtocols(),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

@@ -1,0 +1,41 @@
+package app
+
+import (
+	"context"
+	"net"
+	"net/http"
+
+	"github.com/reachflow/reachflow/a2a/serve"
+	"github.com/reachflow/reachflow/internal/api"
+	"github.com/reachflow/reachflow/internal/gateway"
+	"github.com/reachflow/reachflow/internal/questions"
+	"github.com/reachflow/reachflow/internal/runs"
+)
+
+// newGateway lets notifications go to loopback only from a server that nobody else can reach.
+func (a *App) newGateway(stopping context.Context, listening net.Addr, r *runs.Service, q *questions.Service) *gateway.Gateway {
+	tcp, _ := listening.(*net.TCPAddr)
+	return gateway.New(gateway.Config{
+		Runs: r, Questions: q, Registry: a.registry, Values: a.values, Files: a.files, Store: a.store, Secrets: a.secrets,
+		PushToLoopback: tcp != nil && tcp.IP.IsLoopback(), Stopping: stopping, Log: a.config.Log,
+	})
+}
+
+// withGateway serves the gateway's agents, and leaves every other path to rest.
+func (a *App) withGateway(g *gateway.Gateway, rest http.Handler) http.Handler {
+	agents := api.Guard(a.config.PublicURL, serve.NewHandler(serve.Options{Find: g.Find, PublicURL: a.config.PublicURL, Log: a.config.Log}))
+	mux := http.NewServeMux()
+	mux.Handle("/", rest)
+	for _, pattern := range []string{"/a2a/{namespace}/flows/", "/a2a/{namespace}/skills/", serve.GRPCPath} {
+		mux.Handle(pattern, agents)
+	}
+	return mux
+}
+
+// plainProtocols adds HTTP/2 without TLS, which gRPC needs, to HTTP/1.
+func plainProtocols() *http.Protocols {
+	var p http.Protocols
+	p.SetHTTP1(true)
+	p.SetUnencryptedHTTP2(true)
+	return &p
+}

@@ -1,0 +1,68 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/reachflow/reachflow/a2a/serve"
+	"github.com/reachflow/reachflow/internal/fault"
+)
+
+// SetPush implements serve.Service.
+func (a *agent) SetPush(ctx context.Context, p serve.Push) error {
+	if _, err := a.run(ctx, p.TaskID); err != nil {
+		return err
+	}
+	if err := a.callbacks.checkURL(p.URL); err != nil {
+		return err
+	}
+	config, err := json.Marshal(p)
+	if err != nil {
+		return fmt.Errorf("encoding a push config: %w", err)
+	}
+	s := Subscription{Namespace: a.Namespace, RunID: p.TaskID, ID: p.ID, Config: config, Sealed: a.c.Secrets.HasKey()}
+	if s.Sealed {
+		if s.Config, err = a.c.Secrets.Seal(s.Namespace, s.sealName(), string(config)); err != nil {
+			return err
+		}
+	}
+	return a.c.Store.SaveSubscription(ctx, s)
+}
+
+// Pushes implements serve.Service.
+func (a *agent) Pushes(ctx context.Context, taskID string) ([]serve.Push, error) {
+	if _, err := a.run(ctx, taskID); err != nil {
+		return nil, err
+	}
+	stored, err := a.c.Store.Subscriptions(ctx, a.Namespace, taskID)
+	pushes := make([]serve.Push, len(stored))
+	for i, s := range stored {
+		if pushes[i], err = a.open(s); err != nil {
+			break
+		}
+	}
+	return pushes, err
+}
+
+// DeletePush implements serve.Service.
+func (a *agent) DeletePush(ctx context.Context, taskID, id string) error {
+	if _, err := a.run(ctx, taskID); err != nil {
+		return err
+	}
+	return a.c.Store.DeleteSubscription(ctx, a.Namespace, taskID, id)
+}
+
+// sealName is no secret's name, which has no spaces.
+func (s Subscription) sealName() string { return "push config of " + s.RunID }
+
+func (g *Gateway) open(s Subscription) (p serve.Push, err error) {
+	config := string(s.Config)
+	if s.Sealed {
+		if config, err = g.c.Secrets.Open(s.Namespace, s.sealName(), s.Config); err != nil {
+			return p, fault.Unavailable.Errorf("this server lacks the master key that encrypted the push config %q; set the config again", s.ID)
+		}
+	}
+	err = json.Unmarshal([]byte(config), &p)
+	return p, err
+}

@@ -1,0 +1,151 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/a2a/serve"
+	"github.com/reachflow/reachflow/internal/fault"
+	"github.com/reachflow/reachflow/internal/files"
+	"github.com/reachflow/reachflow/internal/plan"
+	"github.com/reachflow/reachflow/internal/runs"
+)
+
+// keyPrefix keeps message ids apart from the idempotency keys of other doors.
+const keyPrefix = "a2a:"
+
+// Send implements serve.Service.
+func (a *agent) Send(ctx context.Context, m a2a.Message) (serve.Task, error) {
+	act := a.start
+	if m.TaskID != "" {
+		act = a.reply
+	}
+	id, err := act(ctx, m)
+	if err != nil {
+		return serve.Task{}, err
+	}
+	return a.Task(ctx, id)
+}
+
+func (a *agent) start(ctx context.Context, m a2a.Message) (id string, err error) {
+	name, _, _ := strings.Cut(cmp.Or(a.skill, a.flow), "@")
+	if m.Skill != "" && m.Skill != name {
+		return "", fault.Invalid.Errorf("this agent has no skill %.200q; its one skill is %q", m.Skill, name)
+	}
+	refs, err := a.c.Files.Incoming(ctx, a.Origin, m.Files)
+	if err != nil {
+		return "", refusal(err)
+	}
+	input, err := a.input(ctx, m, refs)
+	if err != nil {
+		return "", err
+	}
+	// A repeat of the message must come to the same context, or it would be another trigger.
+	ownContext := uuid.NewSHA1(uuid.NameSpaceURL, []byte(a.Namespace+"\x00"+a.flow+"\x00"+m.ID)).String()
+	run, err := a.c.Runs.Start(ctx, runs.Trigger{
+		Origin: a.Origin, Flow: a.flow, Input: input, Key: keyPrefix + m.ID, Conversation: cmp.Or(m.ContextID, ownContext),
+	})
+	if err != nil {
+		return "", refusal(err)
+	}
+	_, _, err = a.c.Store.AddMessage(ctx, a.Namespace, run.ID, remembered(m, refs))
+	return run.ID, err
+}
+
+func (a *agent) input(ctx context.Context, m a2a.Message, refs []files.Ref) (json.RawMessage, error) {
+	if a.skill == "" {
+		flow, err := a.c.Runs.Flow(ctx, a.Namespace, a.flow, 0)
+		if err != nil {
+			return nil, refusal(err)
+		}
+		return flowInput(flow.Plan, m.Data, m.Text, refs)
+	}
+	skill := a.skill
+	if m.Version != "" && !strings.Contains(skill, "@") {
+		skill += "@" + m.Version
+	}
+	input := map[string]any{"skill": skill, "with": nil, "text": m.Text, "files": refs}
+	if present(m.Data) {
+		input["with"] = m.Data
+	}
+	return plan.Encode(input)
+}
+
+// refusal words an error of starting a run for a caller who reads only its message.
+func refusal(err error) error {
+	if wrong, ok := errors.AsType[*runs.InputError](err); ok {
+		reasons := make([]string, len(wrong.Violations))
+		for i, v := range wrong.Violations {
+			reasons[i] = v.String()
+		}
+		return fault.Invalid.Errorf("%s: %s", wrong, plan.Shorten(strings.Join(reasons, "; "), plan.MaxMessageBytes))
+	}
+	if failure, ok := errors.AsType[*plan.Error](err); ok {
+		return fault.Invalid.Errorf("%s", failure.Message)
+	}
+	// It is the flow that is missing or not ready, where the wire would blame a task.
+	if kind := fault.KindOf(err); kind == fault.NotFound || kind == fault.Conflict {
+		return fault.Invalid.Errorf("%s", err)
+	}
+	return err
+}
+
+// reply answers a question. The message is tied to that question before the
+// answer goes out, so that no repeat of it can answer the next one.
+func (a *agent) reply(ctx context.Context, m a2a.Message) (id string, err error) {
+	run, err := a.run(ctx, m.TaskID)
+	switch {
+	case err != nil:
+		return "", err
+	case len(m.Files) > 0:
+		return "", fault.Invalid.Errorf("%w: a reply may hold text or data, but no files", serve.ErrContentType)
+	}
+	kept, repeated, err := a.tieReply(ctx, run, m)
+	if err != nil || kept.Question == "" {
+		return run.ID, err
+	}
+	answer := m.Data
+	if !present(answer) {
+		if answer, err = plan.Encode(m.Text); err != nil {
+			return "", err
+		}
+	}
+	err = a.c.Questions.Answer(ctx, a.Origin, kept.Question, answer)
+	switch {
+	case err == nil || repeated && errors.Is(err, fault.Conflict):
+		return run.ID, nil
+	case fault.Passing(err):
+		return "", err
+	}
+	return "", cmp.Or(a.c.Store.DeleteMessage(ctx, a.Namespace, run.ID, m.ID), err)
+}
+
+func (a *agent) tieReply(ctx context.Context, run runs.Run, m a2a.Message) (kept Message, repeated bool, err error) {
+	earlier, err := a.c.Store.Messages(ctx, a.Namespace, run.ID)
+	if err != nil {
+		return kept, false, err
+	}
+	if i := slices.IndexFunc(earlier, func(e Message) bool { return e.ID == m.ID }); i >= 0 {
+		return earlier[i], true, nil
+	}
+	question, err := a.question(ctx, run)
+	switch {
+	case err != nil:
+		return kept, false, err
+	case question == nil:
+		return kept, false, fault.Conflict.Errorf("task %s is not waiting for input; to start another task, leave out taskId", run.ID)
+	case m.Answers != "" && m.Answers != question.ID:
+		return kept, false, fault.Conflict.Errorf("task %s has moved on to another question; get the task, and reply again", run.ID)
+	}
+	kept = remembered(m, nil)
+	kept.Question, kept.Asked = question.ID, question.Text
+	stored, created, err := a.c.Store.AddMessage(ctx, a.Namespace, run.ID, kept)
+	return stored, !created, err
+}
