@@ -36,24 +36,36 @@ type Diagnostic struct {
 
 // Trigger asks for a run.
 type Trigger struct {
-	Input   json.RawMessage `json:"input,omitempty"`
-	Version int             `json:"version,omitempty" minimum:"1" maximum:"2147483647" doc:"Default: the current version."`
+	Input        json.RawMessage `json:"input,omitempty"`
+	Version      int             `json:"version,omitempty" minimum:"1" maximum:"2147483647" doc:"Default: the current version."`
+	Conversation string          `json:"conversation,omitempty" doc:"An id of up to 255 bytes. Over the runs that share it, each agent keeps its context and its instance."`
 }
 
 // Run is one execution of a flow.
 type Run struct {
-	ID          string          `json:"id"`
-	Flow        string          `json:"flow"`
-	Version     int             `json:"version"`
-	Status      string          `json:"status" enum:"running,waiting,succeeded,failed,canceled"`
-	Caller      string          `json:"caller"`
-	Input       json.RawMessage `json:"input,omitempty"`
-	Output      json.RawMessage `json:"output,omitempty"`
-	Error       *Failure        `json:"error,omitempty"`
-	CreatedAt   time.Time       `json:"created_at"`
-	EndedAt     time.Time       `json:"ended_at,omitzero"`
-	TraceID     string          `json:"trace_id,omitempty"`
-	TemporalURL string          `json:"temporal_url,omitempty"`
+	ID           string          `json:"id"`
+	Flow         string          `json:"flow"`
+	Version      int             `json:"version"`
+	Status       string          `json:"status" enum:"running,waiting,succeeded,failed,canceled"`
+	Caller       string          `json:"caller"`
+	Conversation string          `json:"conversation,omitempty"`
+	Usage        Usage           `json:"usage"`
+	Input        json.RawMessage `json:"input,omitempty"`
+	Output       json.RawMessage `json:"output,omitempty"`
+	Error        *Failure        `json:"error,omitempty"`
+	CreatedAt    time.Time       `json:"created_at"`
+	EndedAt      time.Time       `json:"ended_at,omitzero"`
+	TraceID      string          `json:"trace_id,omitempty"`
+	TemporalURL  string          `json:"temporal_url,omitempty"`
+}
+
+// Usage is what calls have cost, as their agents report it.
+type Usage struct {
+	Calls        int64   `json:"calls" doc:"The attempts that reached an agent."`
+	InputTokens  int64   `json:"input_tokens"`
+	OutputTokens int64   `json:"output_tokens"`
+	Tokens       int64   `json:"tokens" doc:"Input and output together."`
+	Cost         float64 `json:"cost"`
 }
 
 // Failure is why a run, a step or a call failed: the flow language's error.
@@ -76,6 +88,8 @@ type Step struct {
 	Input       *Call           `json:"input,omitempty"`
 	Output      json.RawMessage `json:"output,omitempty"`
 	Error       *Failure        `json:"error,omitempty"`
+	Files       []File          `json:"files,omitempty" doc:"The files in a call's answer."`
+	Usage       Usage           `json:"usage,omitzero" doc:"Covers the steps inside this one too."`
 	Attempts    []Attempt       `json:"attempts"`
 	StartedAt   time.Time       `json:"started_at"`
 	EndedAt     time.Time       `json:"ended_at,omitzero"`
@@ -97,24 +111,37 @@ type Attempt struct {
 // Event is one change in a run. The stream ends after the run's own last event.
 type Event struct {
 	ID   int64     `json:"id"`
-	Type string    `json:"type" enum:"run,step"`
+	Type string    `json:"type" enum:"run,step,progress,question"`
 	At   time.Time `json:"at"`
-	// Status is the run's or the step's, by Type.
-	Status string   `json:"status"`
-	Step   *Step    `json:"step,omitempty" doc:"The step as it now stands, without its input and output."`
-	Error  *Failure `json:"error,omitempty" doc:"Why the run failed."`
+	// Status is the step's in an event of a step, and otherwise the run's.
+	Status   string    `json:"status"`
+	Step     *Step     `json:"step,omitempty" doc:"The step as it now stands, without its input and output."`
+	Error    *Failure  `json:"error,omitempty" doc:"Why the run failed."`
+	Progress *Progress `json:"progress,omitempty"`
+	Question *Question `json:"question,omitempty" doc:"A question that was opened or closed, without its with."`
+}
+
+// Progress is what an agent said of its work on the step at Path.
+type Progress struct {
+	Path  string `json:"path"`
+	Agent string `json:"agent,omitempty"`
+	Text  string `json:"text"`
 }
 
 // Call is what an agent is given.
 type Call struct {
 	With json.RawMessage `json:"with,omitempty"`
 	Text string          `json:"text,omitempty"`
+	// Files is a File, or a list of them.
+	Files json.RawMessage `json:"files,omitempty" doc:"A file, as an upload answers it, or a list of them."`
 }
 
 // Answer is what an agent gave back for one routed call.
 type Answer struct {
 	Output   json.RawMessage `json:"output"`
 	Text     string          `json:"text,omitempty"`
+	Files    []File          `json:"files,omitempty"`
+	Usage    Usage           `json:"usage"`
 	Agent    string          `json:"agent"`
 	Instance string          `json:"instance"`
 	TaskID   string          `json:"task_id,omitempty"`
@@ -126,6 +153,13 @@ type Registration struct {
 	Card     json.RawMessage `json:"card,omitempty" doc:"The agent card, so that it is not fetched."`
 	Agent    string          `json:"agent,omitempty" doc:"Default: the card's name."`
 	Instance string          `json:"instance,omitempty" doc:"The instance's id. Default: made from its URL."`
+
+	Description string          `json:"description,omitempty" doc:"Default: the card's."`
+	Endpoint    string          `json:"endpoint,omitempty" doc:"The address to call, in place of the card's."`
+	Protocol    string          `json:"protocol,omitempty" doc:"1.0 or 0.3, in place of the version that is found."`
+	Auth        json.RawMessage `json:"auth,omitempty" doc:"How to authenticate to the agent, as in an agent file."`
+	CardKey     json.RawMessage `json:"card_key,omitempty" doc:"A public key that must have signed the card: PEM text, or a JWK."`
+	Skills      json.RawMessage `json:"skills,omitempty" doc:"Contracts and smoke calls, as in an agent file."`
 }
 
 // Agent is a registered agent with its instances.

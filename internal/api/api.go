@@ -14,8 +14,11 @@ import (
 
 	"github.com/reachflow/reachflow/a2a"
 	"github.com/reachflow/reachflow/internal/dispatch"
+	"github.com/reachflow/reachflow/internal/files"
 	"github.com/reachflow/reachflow/internal/protocol"
+	"github.com/reachflow/reachflow/internal/questions"
 	"github.com/reachflow/reachflow/internal/runs"
+	"github.com/reachflow/reachflow/internal/secrets"
 	"github.com/reachflow/reachflow/internal/values"
 	"github.com/reachflow/reachflow/registry"
 )
@@ -34,10 +37,13 @@ const (
 // Config is what the API serves.
 type Config struct {
 	Runs       *runs.Service
+	Questions  *questions.Service
 	Registry   *registry.Registry
 	Agents     *a2a.Client
 	Dispatcher *dispatch.Dispatcher
 	Values     *values.Values
+	Secrets    *secrets.Secrets
+	Files      *files.Files
 	Checks     Checks
 	// TemporalURL gives a run's page in Temporal UI, or "".
 	TemporalURL func(runID string) string
@@ -70,8 +76,11 @@ func New(c Config) http.Handler {
 	s.routeRuns()
 	s.routeSteps()
 	s.routeEvents()
+	s.routeQuestions()
 	s.routeAgents()
 	s.routeCalls()
+	s.routeSecrets()
+	s.routeFiles()
 	c.Checks.Route(mux)
 	return front(mux)
 }

@@ -64,7 +64,7 @@ func (s *server) watchRun(ctx context.Context, in *struct {
 		w.Header().Set("X-Accel-Buffering", "no")
 		ctx, stop := s.untilStopping(ctx)
 		defer stop()
-		out := stream{w: w}
+		out := stream{w: w, run: run.ID}
 		// Whatever breaks the stream, its reader resumes with Last-Event-ID.
 		if err := s.Runs.Follow(ctx, run, in.After, out.send); err != nil {
 			s.Log.DebugContext(ctx, "an event stream ended early", "run", run.ID, "error", err)
@@ -74,13 +74,14 @@ func (s *server) watchRun(ctx context.Context, in *struct {
 
 type stream struct {
 	w        http.ResponseWriter
+	run      string
 	lastSent time.Time
 }
 
 func (s *stream) send(events []runs.Event) error {
 	var messages []*sse.Message
 	for _, e := range events {
-		shown := showEvent(e)
+		shown := showEvent(s.run, e)
 		data, err := json.Marshal(shown)
 		if err != nil {
 			return err
@@ -109,10 +110,15 @@ func (s *stream) send(events []runs.Event) error {
 	return errors.Join(control.Flush(), control.SetWriteDeadline(time.Time{}))
 }
 
-func showEvent(e runs.Event) client.Event {
-	if e.Step == nil {
-		return client.Event{ID: e.ID, Type: "run", At: e.At, Status: string(e.Status), Error: showFailure(e.Error)}
+func showEvent(run string, e runs.Event) client.Event {
+	shown := client.Event{ID: e.ID, Type: "run", At: e.At, Status: string(e.Status), Error: showFailure(e.Error)}
+	switch {
+	case e.Step != nil:
+		shown.Type, shown.Step = "step", new(showStep(*e.Step))
+	case e.Progress != nil:
+		shown.Type, shown.Progress = "progress", new(client.Progress(*e.Progress))
+	case e.Question != nil:
+		shown.Type, shown.Question = "question", new(showQuestion(run, *e.Question))
 	}
-	step := showStep(*e.Step)
-	return client.Event{ID: e.ID, Type: "step", At: e.At, Status: step.Status, Step: &step}
+	return shown
 }

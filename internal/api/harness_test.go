@@ -22,6 +22,7 @@ import (
 	"github.com/reachflow/reachflow/internal/dispatch"
 	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/protocol"
+	"github.com/reachflow/reachflow/internal/questions"
 	"github.com/reachflow/reachflow/internal/runs"
 	"github.com/reachflow/reachflow/internal/store"
 	"github.com/reachflow/reachflow/internal/values"
@@ -48,6 +49,7 @@ type engine struct {
 	started  map[string]protocol.Start
 	canceled map[string]bool
 	endings  map[string]*protocol.Ending
+	answers  []protocol.Answer
 	// onStart runs in place of the answer to a start.
 	onStart func(protocol.Start) error
 }
@@ -142,6 +144,7 @@ func harnessOn(t *testing.T, db *store.Store) *harness {
 	server := httptest.NewServer(api.New(api.Config{
 		Runs: h.service, Registry: skills, Agents: agents, Values: h.values,
 		Dispatcher:  dispatch.New(dispatch.Config{Registry: skills, Agents: agents, Values: h.values, Store: db, Log: log}),
+		Questions:   questions.New(questions.Config{Store: db, Engine: h.engine, Values: h.values, Log: log}),
 		Checks:      api.Checks{"database": db.Ping, "temporal": h.engine.ping},
 		TemporalURL: func(id string) string { return "/workflows/" + id },
 		Stopping:    stopping, Version: "test", Log: log,

@@ -15,6 +15,7 @@ import (
 	"github.com/reachflow/reachflow/client"
 	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/nearest"
+	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/runs"
 )
 
@@ -82,18 +83,24 @@ func (s *server) problemOf(ctx context.Context, operation string, err error) err
 	}
 	p := newProblem(status, err.Error())
 	if wrong, ok := errors.AsType[*runs.InputError](err); ok {
-		for _, v := range wrong.Violations {
-			location := "body.input"
-			if v.Path != "" && v.Path[0] != '[' {
-				location += "."
-			}
-			p.Errors = append(p.Errors, client.FieldError{Location: location + v.Path, Message: v.Message})
-		}
+		p.Errors = fieldErrors("body.input", wrong.Violations)
 	}
 	if status == http.StatusServiceUnavailable {
 		return huma.ErrorWithHeaders(p, http.Header{"Retry-After": {"1"}})
 	}
 	return p
+}
+
+// fieldErrors places the violations of the value at root.
+func fieldErrors(root string, violations []plan.Violation) (fields []client.FieldError) {
+	for _, v := range violations {
+		location := root
+		if v.Path != "" && v.Path[0] != '[' {
+			location += "."
+		}
+		fields = append(fields, client.FieldError{Location: location + v.Path, Message: v.Message})
+	}
+	return fields
 }
 
 // explainFields offers the valid names for an unknown one, and names the wrong

@@ -80,7 +80,7 @@ func (s *server) startRun(ctx context.Context, in *struct {
 	}
 	trigger := runs.Trigger{Origin: in.origin(), Flow: in.Name, Key: in.Key}
 	if in.Body != nil {
-		trigger.Version, trigger.Input = in.Body.Version, in.Body.Input
+		trigger.Version, trigger.Input, trigger.Conversation = in.Body.Version, in.Body.Input, in.Body.Conversation
 	}
 	run, err := s.Runs.Start(ctx, trigger)
 	if err != nil {
@@ -172,12 +172,17 @@ func (s *server) showRun(ctx context.Context, r runs.Run) (shown client.Run, err
 	shown = client.Run{
 		ID: r.ID, Flow: r.Flow, Version: r.Version, Status: string(r.Status), Caller: r.Caller, Error: showFailure(r.Error),
 		CreatedAt: r.CreatedAt, EndedAt: r.EndedAt, TraceID: r.TraceID, TemporalURL: s.TemporalURL(r.ID),
+		Conversation: r.Conversation, Usage: showUsage(r.Usage),
 	}
 	if shown.Input, err = s.Values.Load(ctx, r.Namespace, r.Input); err != nil {
 		return shown, err
 	}
 	shown.Output, err = s.Values.Load(ctx, r.Namespace, r.Output)
 	return shown, err
+}
+
+func showUsage(u protocol.Usage) client.Usage {
+	return client.Usage{Calls: u.Calls, InputTokens: u.InputTokens, OutputTokens: u.OutputTokens, Tokens: u.Tokens(), Cost: u.Cost}
 }
 
 func showFailure(e *plan.Error) *client.Failure {

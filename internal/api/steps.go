@@ -35,7 +35,7 @@ func (s *server) listSteps(ctx context.Context, in *struct {
 		cursor: func(r protocol.StepRecord) int32 { return int32(r.Position) },
 		show:   func(r protocol.StepRecord) (client.Step, error) { return s.showStepWithValues(ctx, in.Namespace, r) },
 		full: func(r protocol.StepRecord) bool {
-			size += r.With.Size() + r.Text.Size() + r.Output.Size()
+			size += r.With.Size() + r.Text.Size() + r.Output.Size() + r.Files.Size() + r.OutputFiles.Size()
 			return size >= stepPageBytes
 		},
 	}.page(in.Paging)
@@ -46,21 +46,32 @@ func (s *server) showStepWithValues(ctx context.Context, namespace string, r pro
 	if step.Output, err = s.Values.Load(ctx, namespace, r.Output); err != nil {
 		return step, err
 	}
-	if r.With.IsZero() && r.Text.IsZero() {
+	if err := s.loadInto(ctx, namespace, r.OutputFiles, &step.Files); err != nil {
+		return step, fmt.Errorf("reading the files of step %s: %w", r.Path, err)
+	}
+	if r.With.IsZero() && r.Text.IsZero() && r.Files.IsZero() {
 		return step, nil
 	}
 	step.Input = &client.Call{}
 	if step.Input.With, err = s.Values.Load(ctx, namespace, r.With); err != nil {
 		return step, err
 	}
-	text, err := s.Values.Load(ctx, namespace, r.Text)
-	if err != nil || text == nil {
+	if step.Input.Files, err = s.Values.Load(ctx, namespace, r.Files); err != nil {
 		return step, err
 	}
-	if err := json.Unmarshal(text, &step.Input.Text); err != nil {
+	if err := s.loadInto(ctx, namespace, r.Text, &step.Input.Text); err != nil {
 		return step, fmt.Errorf("reading the text of step %s: %w", r.Path, err)
 	}
 	return step, nil
+}
+
+// loadInto decodes a value, unless it is absent.
+func (s *server) loadInto(ctx context.Context, namespace string, value protocol.Value, into any) error {
+	data, err := s.Values.Load(ctx, namespace, value)
+	if err != nil || data == nil {
+		return err
+	}
+	return json.Unmarshal(data, into)
 }
 
 func showStep(r protocol.StepRecord) client.Step {
@@ -73,7 +84,7 @@ func showStep(r protocol.StepRecord) client.Step {
 	}
 	return client.Step{
 		Path: r.Path, Parent: r.Parent, Kind: string(r.Kind), Skill: r.Skill, Status: string(r.Status),
-		Error: showFailure(r.Error), Attempts: attempts,
+		Error: showFailure(r.Error), Attempts: attempts, Usage: showUsage(r.Usage),
 		StartedAt: r.StartedAt, EndedAt: r.EndedAt, NextRetryAt: r.NextRetryAt, WaitingOn: r.WaitingOn,
 	}
 }

@@ -10,16 +10,13 @@ import (
 	"github.com/reachflow/reachflow/internal/cli/screen"
 )
 
-// Follow shows a run's steps until it ends, and prints its output. A run that
-// does not succeed is an error, and under --json is printed whole.
+// Follow shows a run's steps and questions until it ends, and prints its output.
+// A run that does not succeed is an error, and under --json is printed whole.
 func (inv *Invocation) Follow(ctx context.Context, c *client.Client, run client.Run) error {
 	inv.Notef("run %s of %s@%d", run.ID, run.Flow, run.Version)
 	progress := screen.NewProgress(inv.Stderr)
-	ended, err := await(ctx, c, run.ID, func(e client.Event) error {
-		if e.Step != nil {
-			progress.Step(*e.Step, e.At)
-		}
-		return nil
+	ended, err := attend(ctx, run.ID, &asker{
+		inv: inv, client: c, progress: progress, atTerminal: screen.IsTerminal(inv.Stdin) && screen.IsTerminal(inv.Stderr),
 	})
 	progress.Close()
 	if err != nil {
@@ -34,6 +31,39 @@ func (inv *Invocation) Follow(ctx context.Context, c *client.Client, run client.
 	inv.Notef("%s in %s", ended.Status, screen.Elapsed(ended.CreatedAt, ended.EndedAt, time.Now()))
 	inv.noteLink(ended)
 	return errors.Join(outcome(ended), err)
+}
+
+// attend shows a run's events until it ends. They keep coming during a prompt,
+// since somebody else may answer, or the run may end.
+func attend(ctx context.Context, id string, a *asker) (ended client.Run, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	events := make(chan client.Event)
+	go func() {
+		defer close(events)
+		ended, err = await(ctx, a.client, id, func(e client.Event) error { events <- e; return nil })
+	}()
+	for {
+		select {
+		case e, more := <-events:
+			switch {
+			case !more:
+				return ended, err
+			case e.Step != nil:
+				a.progress.Step(*e.Step, e.At)
+			case e.Progress != nil:
+				a.progress.Note(*e.Progress)
+			case e.Question != nil:
+				a.changed(ctx, *e.Question)
+			}
+		case line, more := <-a.typed:
+			if more {
+				a.answer(ctx, line)
+			} else {
+				a.inputEnded(ctx)
+			}
+		}
+	}
 }
 
 // await hands over each of a run's events, and returns the run once it has ended.

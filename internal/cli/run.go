@@ -11,9 +11,10 @@ import (
 )
 
 type runFlags struct {
-	input, key string
-	fields     []string
-	detach     bool
+	input, key   string
+	fields       []string
+	conversation string
+	detach       bool
 }
 
 func runCommand(inv *Invocation) *cobra.Command {
@@ -24,6 +25,7 @@ func runCommand(inv *Invocation) *cobra.Command {
 		Long: `Run a flow, show its steps on stderr, and print its output as JSON.
 
 A FILE is submitted first. It becomes the current version only of a flow that has none.
+At a terminal, it asks you the questions that the run has for a person.
 Ctrl-C stops the watching, and leaves the run going.`,
 		Example: `  reachflow run support-ticket -i message="I cannot log in"
   reachflow run ./refund.flow.yaml --input @order.json -i amount=12.5`,
@@ -48,6 +50,7 @@ Ctrl-C stops the watching, and leaves the run going.`,
 	cmd.Flags().StringArrayVarP(&flags.fields, "field", "i", nil,
 		"one field of the input, as `KEY=VALUE`, typed by the flow's schema; a.b nests, and a repeat makes a list")
 	cmd.Flags().StringVar(&flags.key, "idempotency-key", "", "start one run for any number of repeats with this `KEY`")
+	cmd.Flags().StringVar(&flags.conversation, "conversation", "", "let each agent keep its context over the runs with this `ID`")
 	cmd.Flags().BoolVar(&flags.detach, "detach", false, "print the run's id, and do not wait")
 	return cmd
 }
@@ -57,7 +60,7 @@ func (inv *Invocation) start(ctx context.Context, c *client.Client, target strin
 	if err != nil {
 		return run, err
 	}
-	var trigger client.Trigger
+	trigger := client.Trigger{Conversation: flags.conversation}
 	if trigger.Input, err = inv.readInput(flags.input); err != nil {
 		return run, err
 	}

@@ -43,6 +43,7 @@ func (inv *Invocation) showRun(ctx context.Context, c *client.Client, args []str
 		"Run", run.ID, "Flow", fmt.Sprintf("%s@%d", run.Flow, run.Version), "Status", run.Status, "Caller", run.Caller,
 		"Started", localTime(run.CreatedAt), "Time", screen.Elapsed(run.CreatedAt, run.EndedAt, now),
 		"Input", briefJSON(run.Input), "Output", briefJSON(run.Output), "Error", failure,
+		"Conversation", run.Conversation, "Usage", describeUsage(run.Usage),
 		"Trace", run.TraceID, "Temporal UI", run.TemporalURL,
 	)
 	if len(steps) > 0 {
@@ -52,6 +53,20 @@ func (inv *Invocation) showRun(ctx context.Context, c *client.Client, args []str
 		client.Run
 		Steps []client.Step `json:"steps"`
 	}{run, steps}, text)
+}
+
+func describeUsage(u client.Usage) (text string) {
+	if u == (client.Usage{}) {
+		return ""
+	}
+	text = count(int(u.Calls), "call")
+	if u.Tokens > 0 {
+		text += fmt.Sprintf(", %d tokens in, %d out", u.InputTokens, u.OutputTokens)
+	}
+	if u.Cost > 0 {
+		text += fmt.Sprintf(", cost %.6g", u.Cost)
+	}
+	return text
 }
 
 func (inv *Invocation) watchRun(ctx context.Context, c *client.Client, args []string) error {

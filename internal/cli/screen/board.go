@@ -30,11 +30,14 @@ type board struct {
 	mu     sync.Mutex
 	steps  []client.Step
 	places map[string]int
-	frame  string
+	// notes holds the latest progress of each step's attempt in flight, by path.
+	notes map[string]string
+	frame string
+	held  bool
 }
 
 func startBoard(w io.Writer, size func() (width, height int)) *board {
-	b := &board{w: w, size: size, stop: make(chan struct{}), places: map[string]int{}}
+	b := &board{w: w, size: size, stop: make(chan struct{}), places: map[string]int{}, notes: map[string]string{}}
 	b.ticking.Go(func() {
 		for tick := time.Tick(frameInterval); ; {
 			select {
@@ -52,6 +55,9 @@ func (b *board) Step(s client.Step, _ time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if i, ok := b.places[s.Path]; ok {
+		if s.WaitingOn == "person" || len(s.Attempts) > max(len(b.steps[i].Attempts), 1) {
+			delete(b.notes, s.Path)
+		}
 		b.steps[i] = s
 		return
 	}
@@ -59,7 +65,27 @@ func (b *board) Step(s client.Step, _ time.Time) {
 	b.steps = append(b.steps, s)
 }
 
+func (b *board) Note(p client.Progress) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.notes[p.Path] = Brief(p.Text, noteWidth)
+}
+
+func (b *board) Hold() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.held = true
+	b.replace("")
+}
+
+func (b *board) Release() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.held = false
+}
+
 func (b *board) Close() {
+	b.Release()
 	close(b.stop)
 	b.ticking.Wait()
 	b.draw()
@@ -68,12 +94,18 @@ func (b *board) Close() {
 func (b *board) draw() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.held {
+		return
+	}
 	width, height := b.size()
 	shown, now := b.choose(max(height-3, 1)), time.Now()
 	var rows [][]string
 	for _, i := range shown {
 		row := StepRow(b.steps[i], now)
 		row[0] = marks[b.steps[i].Status] + " " + row[0]
+		if s := b.steps[i]; b.notes[s.Path] != "" && s.EndedAt.IsZero() && s.NextRetryAt.IsZero() {
+			row[len(row)-1] = b.notes[s.Path]
+		}
 		rows = append(rows, row)
 	}
 	table := Table(rows)
@@ -84,14 +116,18 @@ func (b *board) draw() {
 	for line := range strings.Lines(table) {
 		frame.WriteString(ansi.Truncate(strings.TrimSuffix(line, "\n"), width-1, "…") + "\n")
 	}
-	if frame.String() == b.frame {
+	b.replace(frame.String())
+}
+
+func (b *board) replace(frame string) {
+	if frame == b.frame {
 		return
 	}
 	var erase string
 	if lines := strings.Count(b.frame, "\n"); lines > 0 {
 		erase = "\r" + ansi.CursorUp(lines) + ansi.EraseScreenBelow
 	}
-	b.frame = frame.String()
+	b.frame = frame
 	_, _ = io.WriteString(b.w, erase+b.frame)
 }
 

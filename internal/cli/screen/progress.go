@@ -16,7 +16,12 @@ import (
 type Progress interface {
 	// Step shows a step as it stood at a time.
 	Step(s client.Step, at time.Time)
-	// Close leaves the last state on the screen. Nothing else may write there before it.
+	// Note shows what an agent says of its work.
+	Note(p client.Progress)
+	// Hold lends the screen to the caller until Release. Changes are shown then.
+	Hold()
+	Release()
+	// Close leaves the last state on the screen. Until then, only a holder may write there.
 	Close()
 }
 
@@ -42,6 +47,9 @@ type stepState struct {
 type stepLog struct {
 	w     io.Writer
 	shown map[string]stepState
+	held  bool
+	// pending holds the lines that are not yet written.
+	pending []string
 }
 
 func (l *stepLog) Step(s client.Step, at time.Time) {
@@ -52,7 +60,26 @@ func (l *stepLog) Step(s client.Step, at time.Time) {
 	}
 	l.shown[s.Path] = state
 	cells := slices.DeleteFunc(StepRow(s, at), func(cell string) bool { return cell == "" })
-	Linef(l.w, "  %s", strings.Join(cells, "  "))
+	l.write(strings.Join(cells, "  "))
 }
 
-func (l *stepLog) Close() {}
+func (l *stepLog) Note(p client.Progress) {
+	l.write(p.Path + "  " + p.Agent + ": " + Brief(p.Text, noteWidth))
+}
+
+func (l *stepLog) write(line string) {
+	if l.pending = append(l.pending, line); !l.held {
+		l.Release()
+	}
+}
+
+func (l *stepLog) Hold() { l.held = true }
+
+func (l *stepLog) Release() {
+	for _, line := range l.pending {
+		Linef(l.w, "  %s", line)
+	}
+	l.held, l.pending = false, nil
+}
+
+func (l *stepLog) Close() { l.Release() }
