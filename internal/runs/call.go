@@ -11,6 +11,9 @@ import (
 // callPrefix starts the name of a run that has no stored flow. No flow's name holds a colon.
 const callPrefix = "skill:"
 
+// callQuestions is as many as the language allows: the caller hears each question, and has its own limit.
+const callQuestions = 100
+
 // CallFlow is the Flow of the runs that each make one call to a skill. A
 // Trigger that names it needs no stored flow. Its input is
 // {skill, with, text, files}, and its output {data, text, files}.
@@ -36,7 +39,7 @@ func callPlan(flow string) (*plan.Flow, error) {
 	// The skill comes as input, since in a template its id could be read as an expression.
 	call := &plan.Call{
 		Skill: template("${{ input.skill }}"), With: template("${{ input.with }}"),
-		Text: template("${{ input.text }}"), Files: template("${{ input.files }}"),
+		Text: template("${{ input.text }}"), Files: template("${{ input.files }}"), MaxQuestions: new(callQuestions),
 	}
 	output := template(map[string]any{
 		// The output of an answer with no data is its text.
