@@ -81,7 +81,7 @@ func (f *fixture) serve(ids ...string) *fixture {
 }
 
 func (f *fixture) pick(avoid ...string) *registry.Lease {
-	lease, err := f.Pick(ns, "search", "", avoid)
+	lease, err := f.Pick(ns, registry.Want{Skill: "search", Avoid: avoid})
 	require.NoError(f.t, err)
 	return lease
 }

@@ -28,10 +28,20 @@ type Lease struct {
 	done     atomic.Bool
 }
 
+// Want says which instances may take a call.
+type Want struct {
+	// Version "" is the skill's default one.
+	Skill, Version string
+	// Avoid holds the keys of instances to use only when no other is left.
+	Avoid []string
+	// Prefer holds the keys of instances to use while they are healthy, the most wanted first.
+	Prefer []string
+}
+
 // Pick chooses the instance for a call: the better of two drawn at random.
-// Version "" is the default one. The instances whose keys are in avoid are used
-// only when no other is left. The error is a *plan.Error of type no_agent.
-func (r *Registry) Pick(namespace, skill, version string, avoid []string) (*Lease, error) {
+// The error is an *Error of type no_agent.
+func (r *Registry) Pick(namespace string, w Want) (*Lease, error) {
+	skill, version, avoid := w.Skill, w.Version, w.Avoid
 	n := r.namespace(namespace)
 	p := n.pool(skill, version)
 	if p == nil {
@@ -43,6 +53,12 @@ func (r *Registry) Pick(namespace, skill, version string, avoid []string) (*Leas
 		rest := except(candidates, func(c candidate) bool { return slices.Contains(avoid, c.key) })
 		if untried = len(rest) > 1; len(rest) > 0 {
 			candidates = rest
+		}
+	}
+	for _, key := range w.Prefer {
+		if i := slices.IndexFunc(candidates, func(c candidate) bool { return c.key == key && !excluded(c) }); i >= 0 {
+			candidates = candidates[i : i+1]
+			break
 		}
 	}
 	chosen, loser := duel(candidates)

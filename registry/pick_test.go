@@ -95,7 +95,7 @@ func BenchmarkPickAmong10000(b *testing.B) {
 	}
 	require.NoError(b, f.Load(b.Context()))
 	for b.Loop() {
-		lease, _ := f.Pick(ns, "search", "", nil)
+		lease, _ := f.Pick(ns, registry.Want{Skill: "search"})
 		lease.Done(nil)
 	}
 }

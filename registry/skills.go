@@ -8,8 +8,9 @@ import (
 
 	"github.com/reachflow/reachflow/internal/nearest"
 	"github.com/reachflow/reachflow/internal/plan"
-	"github.com/reachflow/reachflow/internal/protocol"
 )
+
+const defaultZone = "default"
 
 // Skill is one version of a skill, as a caller may rely on it.
 type Skill struct {
@@ -38,7 +39,7 @@ func (r *Registry) Resolve(ctx context.Context, namespace, skill, version string
 			return Skill{}, failure
 		}
 	}
-	return Skill{Contract: p.contract, Zone: protocol.DefaultZone}, nil
+	return Skill{Contract: p.contract, Zone: defaultZone}, nil
 }
 
 // Contracts lists every version of every skill in a namespace, by skill, each skill's default version first.

@@ -21,7 +21,7 @@ func TestRunLearnsOfChangesAndSharesItsLastOutcomes(t *testing.T) {
 
 	server.serve("a")
 	require.Eventually(t, func() bool { return len(worker.Agents(ns)) == 1 }, 30*time.Second, time.Millisecond)
-	lease, err := worker.Pick(ns, "search", "", nil)
+	lease, err := worker.Pick(ns, registry.Want{Skill: "search"})
 	require.NoError(t, err)
 	lease.Done(dead.err)
 	stop()

@@ -13,8 +13,11 @@ func (x *execution) withFallback(ctx workflow.Context, r result) result {
 	if r.failure == nil || len(x.step.Fallback) == 0 || !x.canGoOn(ctx) || !catches(x.step.FallbackOn, r.failure) {
 		return r
 	}
-	rescue := x.bind("error", errorTree(r.failure)).sequence(ctx, x.step.Fallback)
+	rescue := x.bind("error", errorTree(r.failure, r.rejected)).sequence(ctx, x.step.Fallback)
 	rescue.rescued, rescue.branches = r.failure, r.branches
+	if rescue.failure == nil {
+		rescue.rejected = r.rejected
+	}
 	return rescue
 }
 

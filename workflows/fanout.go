@@ -3,7 +3,6 @@ package workflows
 import (
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
 )
 
@@ -19,24 +18,23 @@ type fanOut struct {
 
 // run starts each branch once it is ready. The first failure cancels the
 // rest, and is returned when they have all ended.
-func (f fanOut) run(ctx workflow.Context) ([]result, *plan.Error) {
+func (f fanOut) run(ctx workflow.Context) (results []result, whole result) {
 	ready, waitsFor, dependents := f.graph()
-	results := make([]result, f.size)
+	results = make([]result, f.size)
 	for i := range results {
 		results[i].skipped = true
 	}
 	inner, cancel := workflow.WithCancel(ctx)
 	defer cancel()
 	ended := workflow.NewBufferedChannel(ctx, f.size)
-	var failure *plan.Error
 	for running := 0; ; running-- {
 		for ; len(ready) > 0 && running < f.concurrency && inner.Err() == nil; running++ {
 			i := ready[0]
 			ready = ready[1:]
 			workflow.Go(inner, func(ctx workflow.Context) {
 				var stops bool
-				if results[i], stops = f.branch(ctx, i); stops && failure == nil {
-					failure = results[i].failure
+				if results[i], stops = f.branch(ctx, i); stops && whole.failure == nil {
+					whole = results[i].passedUp()
 					cancel()
 				}
 				ended.SendAsync(i)
@@ -53,10 +51,10 @@ func (f fanOut) run(ctx workflow.Context) ([]result, *plan.Error) {
 			}
 		}
 	}
-	if failure == nil && len(ready) > 0 {
-		failure = canceled()
+	if whole.failure == nil && len(ready) > 0 {
+		whole = failed(canceled())
 	}
-	return results, failure
+	return results, whole
 }
 
 func (f fanOut) graph() (ready, waitsFor []int, dependents [][]int) {
@@ -76,9 +74,8 @@ func (f fanOut) graph() (ready, waitsFor []int, dependents [][]int) {
 }
 
 // gather makes a fan-out's result from its branches'.
-func (s scope) gather(ctx workflow.Context, b *branches, failure *plan.Error) result {
-	r := result{branches: b, failure: failure}
-	if failure == nil {
+func (s scope) gather(ctx workflow.Context, b *branches, r result) result {
+	if r.branches = b; r.failure == nil {
 		outputs := b.tree(func(branch result) protocol.Tree { return protocol.Tree{Value: branch.output} })
 		r.output, r.failure = s.compute(ctx, protocol.Evaluation{Data: outputs})
 	}

@@ -21,7 +21,7 @@ func (x *execution) foreach(ctx workflow.Context) result {
 	if failure != nil {
 		return failed(failure)
 	}
-	results, failure := fanOut{
+	results, whole := fanOut{
 		size: len(items), concurrency: itemsAtOnce,
 		branch: func(ctx workflow.Context, i int) (result, bool) {
 			s := x.repetition(i).bind("index", leaf(i)).bind(x.step.Foreach.As, protocol.Tree{Value: items[i]})
@@ -29,7 +29,7 @@ func (x *execution) foreach(ctx workflow.Context) result {
 			return r, r.failure != nil
 		},
 	}.run(ctx)
-	return x.gather(ctx, &branches{shape: protocol.List, results: results}, failure)
+	return x.gather(ctx, &branches{shape: protocol.List, results: results}, whole)
 }
 
 // items splits a list. One that is in the store comes a slice at a time.

@@ -104,6 +104,7 @@ func (w *world) run(t *testing.T, source string, input any, cancelAt time.Durati
 		protocol.RecordActivity:   w.record,
 		protocol.EvaluateActivity: kept.Evaluate,
 		protocol.SliceActivity:    kept.Slice,
+		protocol.ValidateActivity: kept.Validate,
 		protocol.CallActivity:     w.call,
 		protocol.CancelActivity:   func(context.Context, protocol.Call) (protocol.Outcome, error) { return protocol.Outcome{}, nil },
 	} {

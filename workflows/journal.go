@@ -17,9 +17,11 @@ type journal struct {
 	run  protocol.RunRef
 	info *workflow.Info
 	// clock counts changes. It gives records their positions and revisions.
-	clock   int
-	changed []*record
-	asked   []routeRequest
+	clock             int
+	changed           []*record
+	asked             []routeRequest
+	questions         []protocol.Question
+	usage, savedUsage protocol.Usage
 	// busy and waiting count the calls in flight and the steps that wait.
 	busy, waiting int
 	saved         protocol.Status
@@ -31,6 +33,8 @@ type journal struct {
 type record struct {
 	protocol.StepRecord
 	queued bool
+	// questions counts those that the step has put to a person.
+	questions int
 }
 
 type routeRequest struct {
@@ -60,6 +64,10 @@ func (j *journal) queue(r *record) {
 	if !r.queued {
 		r.queued, j.changed = true, append(j.changed, r)
 	}
+}
+
+func (j *journal) noteQuestion(q protocol.Question) {
+	j.questions = append(slices.DeleteFunc(j.questions, func(earlier protocol.Question) bool { return earlier.ID == q.ID }), q)
 }
 
 // route asks the registry where a call goes.
@@ -99,9 +107,12 @@ func (j *journal) send(ctx workflow.Context) {
 
 // report sends all that is pending, and tells whether the store took it.
 func (j *journal) report(ctx workflow.Context) bool {
-	changed, asked := j.changed, j.asked
-	j.changed, j.asked = nil, nil
-	report := protocol.Report{Journal: protocol.Journal{Run: j.run, Ending: j.ending}}
+	changed, asked, questions, usage := j.changed, j.asked, j.questions, j.usage
+	j.changed, j.asked, j.questions = nil, nil, nil
+	report := protocol.Report{Journal: protocol.Journal{Run: j.run, Questions: questions, Ending: j.ending}}
+	if usage != j.savedUsage {
+		report.Journal.Usage = &usage
+	}
 	for _, r := range changed {
 		// A local activity is handed its input itself, not a copy.
 		step := r.StepRecord
@@ -113,7 +124,7 @@ func (j *journal) report(ctx workflow.Context) bool {
 			report.Targets = append(report.Targets, request.target)
 		}
 	}
-	status := j.status()
+	status := j.status(len(asked) > 0)
 	if status != j.saved && j.ending == nil {
 		report.Journal.Status = status
 	}
@@ -131,14 +142,19 @@ func (j *journal) report(ctx workflow.Context) bool {
 		for _, r := range changed {
 			j.queue(r)
 		}
+		later := j.questions
+		j.questions = slices.Clone(questions)
+		for _, q := range later {
+			j.noteQuestion(q)
+		}
 		return false
 	}
-	j.saved, j.closed = status, report.Journal.Ending != nil
+	j.saved, j.savedUsage, j.closed = status, usage, report.Journal.Ending != nil
 	return true
 }
 
-func (j *journal) status() protocol.Status {
-	if j.waiting > 0 && j.busy == 0 {
+func (j *journal) status(routing bool) protocol.Status {
+	if j.waiting > 0 && j.busy == 0 && !routing {
 		return protocol.Waiting
 	}
 	return protocol.Running

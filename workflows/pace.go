@@ -52,6 +52,24 @@ func (p *pace) room(ctx workflow.Context) *plan.Error {
 	return nil
 }
 
+// beginCall waits for room for a call with so many bytes of input. Unless it fails, endCall must follow.
+func (p *pace) beginCall(ctx workflow.Context, bytes int) *plan.Error {
+	if err := p.calls.Acquire(ctx, 1); err != nil {
+		return interrupted(err)
+	}
+	p.spend(ctx, bytes)
+	failure := p.room(ctx)
+	if ctx.Err() != nil {
+		failure = canceled()
+	}
+	if failure != nil {
+		p.endCall()
+	}
+	return failure
+}
+
+func (p *pace) endCall() { p.calls.Release(1) }
+
 // spend waits for a workflow task that has room for cost more bytes.
 func (p *pace) spend(ctx workflow.Context, cost int) {
 	for {

@@ -20,7 +20,7 @@ func (x *execution) parallel(ctx workflow.Context) result {
 			}
 		}
 	}
-	results, failure := fanOut{
+	results, whole := fanOut{
 		size: len(steps), needs: needs, concurrency: len(steps),
 		branch: func(ctx workflow.Context, i int) (result, bool) {
 			r := x.execute(ctx, steps[i])
@@ -34,5 +34,5 @@ func (x *execution) parallel(ctx workflow.Context) result {
 			named.ids, named.results = append(named.ids, step.Name), append(named.results, results[i])
 		}
 	}
-	return x.gather(ctx, named, failure)
+	return x.gather(ctx, named, whole)
 }

@@ -14,7 +14,11 @@ type result struct {
 	skipped bool
 	output  protocol.Value
 	text    protocol.Value
+	files   protocol.Value
 	agent   string
+	usage   protocol.Usage
+	// rejected is the output that a failure turned down.
+	rejected protocol.Value
 	// failure is set if the step did not succeed.
 	failure *plan.Error
 	// rescued is the error that a fallback made good.
@@ -30,6 +34,9 @@ type branches struct {
 }
 
 func failed(e *plan.Error) result { return result{failure: e} }
+
+// passedUp is the part of a failed step's result that the block around it fails with.
+func (r result) passedUp() result { return result{failure: r.failure, rejected: r.rejected} }
 
 // resultOf makes the result of a step that computed a value.
 func resultOf(output protocol.Value, failure *plan.Error) result {
@@ -67,7 +74,7 @@ func (r result) lastError() *plan.Error {
 }
 
 var (
-	stepFields   = []string{"agent", "error", "output", "results", "status", "text"}
+	stepFields   = []string{"agent", "error", "files", "output", "results", "status", "text", "usage"}
 	branchFields = []string{"agent", "error", "output", "status"}
 )
 
@@ -85,7 +92,13 @@ func (r result) field(name string) protocol.Tree {
 	case name == "agent" && r.agent != "":
 		return leaf(r.agent)
 	case name == "error":
-		return errorTree(r.lastError())
+		return errorTree(r.lastError(), r.rejected)
+	case name == "files" && r.files.IsZero() && r.status() == protocol.Succeeded:
+		return protocol.Tree{Shape: protocol.List}
+	case name == "files":
+		return protocol.Tree{Value: r.files}
+	case name == "usage":
+		return usageTree(r.usage)
 	case name == "results" && r.branches != nil:
 		return r.branches.tree(func(branch result) protocol.Tree { return branch.fields(branchFields) })
 	}
@@ -109,7 +122,7 @@ func (b *branches) tree(part func(result) protocol.Tree) protocol.Tree {
 }
 
 // errorTree gives an error all its fields, with "" for text that it lacks.
-func errorTree(e *plan.Error) protocol.Tree {
+func errorTree(e *plan.Error, output protocol.Value) protocol.Tree {
 	if e == nil {
 		return protocol.Tree{}
 	}
@@ -118,13 +131,21 @@ func errorTree(e *plan.Error) protocol.Tree {
 		Keys:  []string{"type", "code", "message", "step", "agent", "details", "output"},
 		Parts: []protocol.Tree{
 			leaf(e.Type), leaf(e.Code), leaf(e.Message), leaf(e.Step), leaf(e.Agent),
-			{Value: protocol.Value{Data: e.Details}}, {},
+			{Value: protocol.Value{Data: e.Details}}, {Value: output},
 		},
 	}
 }
 
-func leaf[T ~string | ~int](v T) protocol.Tree {
-	data, _ := json.Marshal(v) // text and integers always have a JSON form
+func usageTree(u protocol.Usage) protocol.Tree {
+	return protocol.Tree{
+		Shape: protocol.Object,
+		Keys:  []string{"calls", "input_tokens", "output_tokens", "tokens", "cost"},
+		Parts: []protocol.Tree{leaf(u.Calls), leaf(u.InputTokens), leaf(u.OutputTokens), leaf(u.Tokens()), leaf(u.Cost)},
+	}
+}
+
+func leaf[T ~string | ~int | ~int64 | ~float64](v T) protocol.Tree {
+	data, _ := json.Marshal(v) // text and finite numbers always have a JSON form
 	return protocol.Tree{Value: protocol.Value{Data: data}}
 }
 

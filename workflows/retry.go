@@ -45,8 +45,8 @@ func (x *execution) withRetries(ctx workflow.Context) result {
 		x.retried = block
 	}
 	for ; ; x.attempt++ {
-		r := x.once(ctx)
-		if r.failure == nil || ctx.Err() != nil || x.attempt >= x.step.Retry.Attempts {
+		r := x.vet(ctx, x.once(ctx))
+		if r.failure == nil || ctx.Err() != nil || x.final || x.attempt >= x.step.Retry.Attempts {
 			return r
 		}
 		// A contract can withdraw its promise after the flow was checked.

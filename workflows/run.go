@@ -19,6 +19,7 @@ type run struct {
 	protocol.Start
 	journal *journal
 	pace    *pace
+	inbox   *inbox
 }
 
 // Interpret runs a flow. Register it as a worker's dynamic workflow.
@@ -37,6 +38,10 @@ func Interpret(ctx workflow.Context, args converter.EncodedValues) (any, error) 
 	}
 
 	r := &run{Start: start, journal: openJournal(lasting, start.Run), pace: newPace(lasting)}
+	var err error
+	if r.inbox, err = openInbox(lasting); err != nil {
+		return nil, err
+	}
 	output, failure := r.flow(ctx)
 	ending := protocol.Ending{Status: statusOf(failure), Output: output, Error: failure, At: workflow.Now(ctx)}
 	r.journal.close(lasting, ending)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/reachflow/reachflow/internal/protocol"
 )
@@ -19,6 +20,7 @@ type scope struct {
 	// path is the innermost step that has begun, and attempt its attempt.
 	path    string
 	attempt int
+	within  *execution
 	// generation differs for each retry of the blocks around the step.
 	generation string
 	names      *binding
@@ -41,13 +43,20 @@ type results struct {
 }
 
 func (r *run) topScope() scope {
-	about := protocol.Tree{
-		Shape: protocol.Object,
-		Keys:  []string{"id", "flow", "version", "namespace", "caller"},
-		Parts: []protocol.Tree{leaf(r.Run.ID), leaf(r.Plan.Name), leaf(r.Version), leaf(r.Run.Namespace), leaf(r.Run.Caller)},
-	}
 	s := scope{run: r, results: &results{byID: map[string]result{}}}
-	return s.bind("run", about).bind("input", protocol.Tree{Value: r.Input})
+	return s.bind("input", protocol.Tree{Value: r.Input})
+}
+
+// about gives `run`.
+func (r *run) about() protocol.Tree {
+	return protocol.Tree{
+		Shape: protocol.Object,
+		Keys:  []string{"id", "flow", "version", "namespace", "caller", "conversation", "usage"},
+		Parts: []protocol.Tree{
+			leaf(r.Run.ID), leaf(r.Plan.Name), leaf(r.Version), leaf(r.Run.Namespace), leaf(r.Run.Caller),
+			leaf(r.Conversation), usageTree(r.journal.usage),
+		},
+	}
 }
 
 func (s scope) bind(name string, value protocol.Tree) scope {
@@ -63,8 +72,10 @@ func (s scope) repetition(index int) scope {
 }
 
 // key is the step's operation id.
-func (s scope) key() string {
-	sum := sha256.Sum256([]byte(s.Run.ID + "\x00" + s.path + "\x00" + s.generation))
+func (s scope) key() string { return digest(s.Run.ID, s.path, s.generation) }
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:16])
 }
 
@@ -84,6 +95,8 @@ func (s scope) lookUp(name string, reads [][]string) protocol.Tree {
 	switch name {
 	case "steps":
 		return s.results.read(name, reads)
+	case "run":
+		return s.about()
 	case "step":
 		return protocol.Tree{Shape: protocol.Object, Keys: []string{"attempt", "key"}, Parts: []protocol.Tree{leaf(s.attempt), leaf(s.key())}}
 	}

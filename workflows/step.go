@@ -14,6 +14,9 @@ type execution struct {
 	scope
 	step   *plan.Step
 	record *record
+	// outer is the step around this one, and asking counts the questions open inside this one.
+	outer  *execution
+	asking int
 	// routing is what a call keeps from one attempt to the next.
 	routing
 }
@@ -24,10 +27,10 @@ func (s scope) sequence(ctx workflow.Context, steps []*plan.Step) result {
 	for _, step := range steps {
 		r := s.execute(ctx, step)
 		if s.stops(ctx, step, r) {
-			return failed(r.failure)
+			return r.passedUp()
 		}
 		if !r.skipped {
-			last = result{output: r.output, text: r.text, agent: r.agent}
+			last = result{output: r.output, text: r.text, files: r.files, agent: r.agent}
 		}
 	}
 	return last
@@ -42,26 +45,27 @@ func (s scope) stops(ctx workflow.Context, step *plan.Step, r result) bool {
 func (s scope) canGoOn(ctx workflow.Context) bool { return ctx.Err() == nil && !s.pace.outgrown }
 
 // execute runs one step of any kind, through the modifiers from the outside
-// in: if, fallback, timeout, retry.
+// in: if, fallback, timeout, retry, output_schema.
 func (s scope) execute(ctx workflow.Context, step *plan.Step) result {
 	if ctx.Err() != nil {
 		return failed(canceled())
 	}
-	x := &execution{scope: s, step: step}
-	x.path, x.attempt = s.prefix+step.Name, 1
+	x := &execution{scope: s, step: step, outer: s.within}
+	x.path, x.attempt, x.within = s.prefix+step.Name, 1, x
 	if failure := s.pace.admit(ctx); failure != nil {
 		return x.blame(failed(failure))
 	}
 	x.record = s.retried.record(x.path)
 	x.record.StepRecord = protocol.StepRecord{
 		Path: x.path, Parent: s.path, Kind: step.Kind, Status: protocol.Running, StartedAt: workflow.Now(ctx),
-		Position: x.record.Position, Attempts: x.record.Attempts,
+		Position: x.record.Position, Attempts: x.record.Attempts, Usage: x.record.Usage,
 	}
 	s.journal.note(x.record)
 
 	r := x.withFallback(ctx, x.blame(x.conditional(ctx)))
 
 	x.record.Status, x.record.Output, x.record.Error, x.record.EndedAt = r.status(), r.output, r.lastError(), workflow.Now(ctx)
+	x.record.OutputFiles, r.usage = r.files, x.record.Usage
 	s.journal.note(x.record)
 	if step.HasID {
 		s.results.byID[step.Name] = r

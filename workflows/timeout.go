@@ -17,10 +17,8 @@ func (x *execution) withTimeout(ctx workflow.Context) result {
 	bounded, cancel := workflow.WithCancel(ctx)
 	defer cancel()
 	expired := false
-	timer := workflow.NewTimerWithOptions(bounded, time.Duration(x.step.Timeout), workflow.TimerOptions{Summary: x.path + " (timeout)"})
 	workflow.Go(bounded, func(ctx workflow.Context) {
-		if timer.Get(ctx, nil) == nil {
-			expired = true
+		if expired = x.runDownClock(ctx); expired {
 			cancel()
 		}
 	})
@@ -29,4 +27,20 @@ func (x *execution) withTimeout(ctx workflow.Context) result {
 		r.failure = plan.Errorf(plan.Timeout, "the step did not end within %s", x.step.Timeout)
 	}
 	return r
+}
+
+// runDownClock returns true when the step's timeout has passed, not counting
+// the time in which a person was awaited, and false if ctx ends first.
+func (x *execution) runDownClock(ctx workflow.Context) bool {
+	options := workflow.AwaitOptions{Timeout: time.Duration(x.step.Timeout), TimerOptions: workflow.TimerOptions{Summary: x.path + " (timeout)"}}
+	for {
+		if workflow.Await(ctx, func() bool { return x.asking == 0 }) != nil {
+			return false
+		}
+		began := workflow.Now(ctx)
+		if paused, err := workflow.AwaitWithOptions(ctx, options, func() bool { return x.asking > 0 }); !paused {
+			return err == nil
+		}
+		options.Timeout = max(options.Timeout-workflow.Now(ctx).Sub(began), time.Millisecond)
+	}
 }

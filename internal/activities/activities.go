@@ -69,7 +69,21 @@ func (c Config) record(ctx context.Context, report protocol.Report) (protocol.Re
 func (c Config) call(ctx context.Context, call protocol.Call) (protocol.Outcome, error) {
 	ctx, stop := keepAlive(ctx)
 	defer stop()
-	outcome, err := c.Dispatcher.Call(ctx, call, activity.GetInfo(ctx).Attempt > 1)
+	return shown(c.Dispatcher.Call(ctx, call, activity.GetInfo(ctx).Attempt > 1))
+}
+
+func (c Config) watch(ctx context.Context, call protocol.Call) (protocol.Outcome, error) {
+	ctx, stop := keepAlive(ctx)
+	defer stop()
+	outcome, err := c.Dispatcher.Watch(ctx, call)
+	if errors.Is(err, dispatch.ErrWorking) {
+		return outcome, temporal.NewApplicationErrorWithOptions(err.Error(), "parked", temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
+	}
+	return shown(outcome, err)
+}
+
+// shown makes a failed attempt look failed in Temporal UI.
+func shown(outcome protocol.Outcome, err error) (protocol.Outcome, error) {
 	if err != nil || outcome.Error == nil {
 		return outcome, err
 	}

@@ -58,7 +58,9 @@ func (c Config) Register(runs, calls Registrar) {
 	add(runs, protocol.RecordActivity, c.record)
 	add(runs, protocol.EvaluateActivity, c.Values.Evaluate)
 	add(runs, protocol.SliceActivity, c.Values.Slice)
+	add(runs, protocol.ValidateActivity, c.Values.Validate)
 	add(calls, protocol.CallActivity, c.call)
+	add(calls, protocol.WatchActivity, c.watch)
 	add(calls, protocol.CancelActivity, c.Dispatcher.Cancel)
 }
 

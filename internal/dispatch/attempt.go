@@ -2,9 +2,7 @@ package dispatch
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -16,12 +14,14 @@ import (
 	"github.com/reachflow/reachflow/registry"
 )
 
-// attempt is one try of a call. Its methods fail with a *plan.Error where the
-// attempt has failed, and with a fault.Passing error where it must be repeated.
+// attempt is one message of a call, and the wait for what comes of it. Its
+// methods fail with a *plan.Error where the attempt has failed, and with a
+// fault.Passing error where it must be repeated.
 type attempt struct {
-	*Dispatcher
+	Config
 	call    protocol.Call
 	message a2a.Message
+	threads []Thread
 
 	instance registry.Instance
 	endpoint a2a.Endpoint
@@ -30,24 +30,26 @@ type attempt struct {
 }
 
 func (d *Dispatcher) newAttempt(call protocol.Call) *attempt {
-	return &attempt{
-		Dispatcher: d,
-		call:       call,
-		message: a2a.Message{
-			ID: uuid.NewString(), Skill: call.Route.Skill, Version: call.Route.Version,
-			OperationID: call.Key, Caller: call.Run.Caller,
-		},
-		outcome: protocol.Outcome{StartedAt: time.Now().UTC()},
+	a := &attempt{Config: d.c, call: call, outcome: protocol.Outcome{StartedAt: time.Now().UTC()}}
+	a.message = a2a.Message{
+		ID: uuid.NewString(), Skill: call.Route.Skill, Version: call.Route.Version,
+		OperationID: call.Key, Caller: call.Run.Caller, Findable: a.once(),
 	}
+	if t := call.Task; t != nil {
+		a.message.TaskID, a.message.ContextID, a.message.Answers = t.ID, t.ContextID, t.Question
+		a.task = a2a.Task{ID: t.ID, ContextID: t.ContextID, Answered: t.Question}
+	}
+	return a
 }
 
-// Call makes one attempt of a run's step. Set repeated if another worker may
-// have begun it. An error means that the attempt has no outcome yet, and must be repeated.
+// Call sends one message of a run's step, and waits until its task ends, asks a
+// question or is parked. Set repeated if another worker may have begun. An error
+// means that there is no outcome yet, and that it must be repeated.
 func (d *Dispatcher) Call(ctx context.Context, call protocol.Call, repeated bool) (protocol.Outcome, error) {
 	a := d.newAttempt(call)
 	err := a.begin(ctx, repeated)
 	if err == nil {
-		err = a.keepAnswer(ctx)
+		err = a.settle(ctx)
 	}
 	if errors.Is(context.Cause(ctx), ErrGivenUp) {
 		a.stopTask(ctx)
@@ -57,7 +59,7 @@ func (d *Dispatcher) Call(ctx context.Context, call protocol.Call, repeated bool
 
 func (a *attempt) begin(ctx context.Context, repeated bool) error {
 	if repeated {
-		sent, err := a.store.Send(ctx, a.sendID())
+		sent, err := a.Store.Send(ctx, a.sendID())
 		if err == nil {
 			return a.resume(ctx, sent)
 		}
@@ -68,84 +70,70 @@ func (a *attempt) begin(ctx context.Context, repeated bool) error {
 	if err := a.loadInput(ctx); err != nil {
 		return err
 	}
+	if t := a.call.Task; t != nil {
+		if err := a.returnTo(ctx, t.Agent, t.Instance); err != nil {
+			return err
+		}
+		return a.transmit(ctx)
+	}
 	return a.deliver(ctx)
 }
 
-// deliver sends the message to the instance that the registry picks, and follows its task to the end.
+// deliver sends a first message to the instance that the registry picks.
 func (a *attempt) deliver(ctx context.Context) (err error) {
-	lease, err := a.registry.Pick(a.call.Run.Namespace, a.call.Route.Skill, a.call.Route.Version, a.call.Avoid)
+	lease, err := a.pick(ctx)
 	if err != nil {
-		return plan.AsError(err, plan.NoAgent)
+		return err
 	}
-	defer func() {
-		if err == nil {
-			lease.Done(nil)
-		} else {
-			lease.Done(plan.AsError(err, plan.Canceled))
-		}
-	}()
+	// Only what the agent did counts for or against it.
+	verdict := givenUp()
+	defer func() { lease.Done(verdict) }()
 	a.outcome.Untried = lease.Untried
-	if err := a.use(lease.Instance); err != nil {
+	if err := a.use(ctx, lease.Instance); err != nil {
 		return err
 	}
-	if err := a.claim(ctx); err != nil {
-		return err
+	a.message.ContextID = a.thread().ContextID
+	if err = a.transmit(ctx); err != nil {
+		verdict = plan.AsError(err, plan.Canceled)
+	} else if !a.parked() {
+		verdict = nil
 	}
-	return a.converse(ctx, func(bounded context.Context) (err error) {
-		if a.task, err = a.agents.Send(bounded, a.endpoint, a.message); err != nil || a.task.Done {
-			return err
-		}
-		if err := a.attach(ctx); err != nil {
-			return err
-		}
-		return a.follow(bounded)
-	})
+	return err
 }
 
-func (a *attempt) use(instance registry.Instance) error {
+func (a *attempt) pick(ctx context.Context) (*registry.Lease, error) {
+	namespace, route := a.call.Run.Namespace, a.call.Route
+	preferred, err := a.loadThreads(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The process that routed the call may have heard of a registration before this one.
+	if _, err := a.Registry.Resolve(ctx, namespace, route.Skill, route.Version); err != nil {
+		return nil, err
+	}
+	return a.Registry.Pick(namespace, registry.Want{Skill: route.Skill, Version: route.Version, Avoid: a.call.Avoid, Prefer: preferred})
+}
+
+func (a *attempt) use(ctx context.Context, instance registry.Instance) (err error) {
 	a.instance = instance
 	a.outcome.Agent, a.outcome.Instance = instance.Agent, instance.ID
-	if err := json.Unmarshal(instance.Endpoint, &a.endpoint); err != nil {
-		return fmt.Errorf("reading the stored address of agent %q: %w", instance.Agent, err)
-	}
-	return nil
-}
-
-// converse runs the exchange with the agent under the attempt's timeout.
-func (a *attempt) converse(ctx context.Context, exchange func(context.Context) error) error {
-	defer a.showInFlight(ctx)()
-	bounded, cancel := context.WithTimeout(ctx, time.Duration(a.call.Route.Timeout))
-	defer cancel()
-	err := exchange(bounded)
-	if refusal, ok := errors.AsType[*a2a.Error](err); ok {
-		return a.refused(refusal)
-	}
-	if err != nil && ctx.Err() == nil && bounded.Err() != nil {
-		a.stopTask(ctx)
-		return plan.Errorf(plan.Timeout, "agent %q at %s did not answer within %s", a.instance.Agent, a.instance.URL, a.call.Route.Timeout)
-	}
+	a.endpoint, err = a.Peers.Endpoint(ctx, a.call.Run.Namespace, instance.Endpoint)
 	return err
 }
 
-func (a *attempt) follow(ctx context.Context) error {
-	task, err := a.agents.Follow(ctx, a.endpoint, a.task, nil)
-	if err == nil {
-		a.task = task
+// returnTo aims the attempt at the instance that has its task.
+func (a *attempt) returnTo(ctx context.Context, agent, id string) error {
+	a.outcome.Agent, a.outcome.Instance = agent, id
+	instance, ok := a.Registry.Instance(a.call.Run.Namespace, agent, id)
+	if !ok {
+		if err := a.Registry.Load(ctx); err != nil {
+			return err
+		}
+		if instance, ok = a.Registry.Instance(a.call.Run.Namespace, agent, id); !ok {
+			return plan.Errorf(plan.OutcomeUnknown, "the call was sent to instance %q of agent %q, which is registered no more", id, agent)
+		}
 	}
-	return err
-}
-
-// showInFlight notes the attempt on its step, unless it ends too soon for anyone to look.
-func (a *attempt) showInFlight(ctx context.Context) (stop func() bool) {
-	shown := protocol.Attempt{Number: a.call.Attempt, Agent: a.outcome.Agent, Instance: a.outcome.Instance, TaskID: a.task.ID, StartedAt: a.outcome.StartedAt}
-	return time.AfterFunc(100*time.Millisecond, func() {
-		if !a.inRun() {
-			return
-		}
-		if err := a.store.NoteAttempt(ctx, a.call.Run, a.call.Path, shown); err != nil && ctx.Err() == nil {
-			a.log.WarnContext(ctx, "noting an attempt", "run", a.call.Run.ID, "step", a.call.Path, "error", err)
-		}
-	}).Stop
+	return a.use(ctx, instance)
 }
 
 func (a *attempt) inRun() bool { return a.call.Run.ID != "" }

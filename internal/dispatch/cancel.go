@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/protocol"
 )
 
@@ -18,29 +20,41 @@ const stopWithin = 5 * time.Second
 // canceled. An error means that it must be repeated.
 func (d *Dispatcher) Cancel(ctx context.Context, call protocol.Call) (protocol.Outcome, error) {
 	a := d.newAttempt(call)
-	sent, err := d.store.CloseSend(ctx, a.sendRecord())
-	if err != nil {
+	sent, err := a.Store.CloseSend(ctx, a.sendRecord())
+	switch {
+	case call.Task != nil:
+		err = a.returnTo(ctx, call.Task.Agent, call.Task.Instance)
+	case err == nil && sent.Agent != "":
+		if err = a.adopt(ctx, sent); err == nil && sent.TaskID == "" {
+			// With no task to be found, the worker that sends the message will see the closed record.
+			searching, cancel := context.WithTimeout(ctx, stopWithin/2)
+			_ = a.search(searching, 1)
+			cancel()
+		}
+	}
+	if fault.Passing(err) {
 		return protocol.Outcome{}, err
 	}
-	if sent.Agent == "" {
-		return protocol.Outcome{}, nil
-	}
-	if a.adopt(sent) == nil {
-		a.stopTask(ctx)
+	if err == nil {
+		if a.stopTask(ctx); a.task.Done {
+			return a.conclude(a.keepAnswer(ctx))
+		}
 	}
 	return a.conclude(nil)
 }
 
 // stopTask cancels the attempt's task, if it has one, and waits a while for its end.
 func (a *attempt) stopTask(ctx context.Context) {
-	if a.task.ID == "" {
+	if a.task.ID == "" || a.task.Done || a.instance.ID == "" {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopWithin)
 	defer cancel()
-	if err := a.agents.Cancel(ctx, a.endpoint, a.task.ID); err != nil {
-		a.log.WarnContext(ctx, "canceling a task", "agent", a.instance.Agent, "task", a.task.ID, "error", err)
+	if err := a.Agents.Cancel(ctx, a.endpoint, a.task.ID); err != nil {
+		a.warn(ctx, "canceling a task", err)
 		return
 	}
-	_, _ = a.agents.Follow(ctx, a.endpoint, a.task, nil) // however it ends, the attempt is over
+	if task, err := a.Agents.Follow(ctx, a.endpoint, a2a.Task{ID: a.task.ID, ContextID: a.task.ContextID}, nil); err == nil && task.Done {
+		a.task = task
+	}
 }

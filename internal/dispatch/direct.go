@@ -6,14 +6,27 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/reachflow/reachflow/internal/files"
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
 )
 
-// Answer is what an agent gave for a call made outside a run.
+// Request is a call made outside a run.
+type Request struct {
+	// Skill is "SKILL" or "SKILL@VERSION".
+	Skill string
+	With  json.RawMessage
+	Text  string
+	// Files is a file or a list of them.
+	Files json.RawMessage
+}
+
+// Answer is what an agent gave for a Request.
 type Answer struct {
 	Output   json.RawMessage
 	Text     string
+	Files    []files.Ref
+	Usage    protocol.Usage
 	Agent    string
 	Instance string
 	TaskID   string
@@ -21,23 +34,29 @@ type Answer struct {
 
 // Direct makes a call outside any run, while its caller waits. It moves on to
 // another instance where a step would retry, but never backs off. A failed call is a *plan.Error.
-func (d *Dispatcher) Direct(ctx context.Context, o protocol.Origin, skill string, with json.RawMessage, text string) (Answer, error) {
-	routed := d.Route(ctx, o.Namespace, protocol.Target{Skill: skill})
+func (d *Dispatcher) Direct(ctx context.Context, o protocol.Origin, r Request) (Answer, error) {
+	routed := d.Route(ctx, o.Namespace, protocol.Target{Skill: r.Skill})
 	if routed.Error != nil {
 		return Answer{}, routed.Error
 	}
+	text, err := plan.Encode(r.Text)
+	if err != nil {
+		return Answer{}, err
+	}
 	retry := plan.Retry{Attempts: plan.DefaultCallAttempts}
-	call := protocol.Call{Run: protocol.RunRef{Origin: o}, Key: uuid.NewString(), Route: routed.Route}
+	call := protocol.Call{
+		Run: protocol.RunRef{Origin: o}, Key: uuid.NewString(), Route: routed.Route,
+		With: protocol.Value{Data: r.With}, Text: protocol.Value{Data: text}, Files: protocol.Value{Data: r.Files},
+	}
 	for call.Attempt = 1; ; call.Attempt++ {
 		a := d.newAttempt(call)
-		a.message.Data, a.message.Text = with, text
-		outcome, err := a.conclude(a.deliver(ctx))
+		outcome, err := a.conclude(a.begin(ctx, false))
 		switch {
 		case err != nil:
 			a.stopTask(ctx)
 			return Answer{}, err
 		case outcome.Error == nil:
-			return a.answer()
+			return a.answer(ctx)
 		case !outcome.Untried || !retry.Allows(call.Attempt, outcome.Error.Type, call.Route.Idempotent):
 			return Answer{}, outcome.Error
 		}
@@ -45,9 +64,18 @@ func (d *Dispatcher) Direct(ctx context.Context, o protocol.Origin, skill string
 	}
 }
 
-func (a *attempt) answer() (answer Answer, err error) {
-	answer = Answer{Output: a.task.Data, Text: a.task.Text, Agent: a.instance.Agent, Instance: a.instance.ID, TaskID: a.task.ID}
-	if len(answer.Output) == 0 {
+func (a *attempt) answer(ctx context.Context) (answer Answer, err error) {
+	if q := a.task.Question; q != nil {
+		a.stopTask(ctx)
+		failure := plan.Errorf(plan.MaxRounds, "agent %q asked a question, which only a flow or the A2A gateway can answer: %s", a.instance.Agent, plan.Shorten(q.Text, 500))
+		failure.Agent = a.instance.Agent
+		return Answer{}, failure
+	}
+	answer = Answer{
+		Output: a.data(), Text: a.task.Text, Usage: a.outcome.Usage.Plus(protocol.Usage{Calls: 1}),
+		Agent: a.instance.Agent, Instance: a.instance.ID, TaskID: a.task.ID,
+	}
+	if answer.Files, err = a.Files.Incoming(ctx, a.call.Run.Origin, a.task.Files); err == nil && len(answer.Output) == 0 {
 		answer.Output, err = plan.Encode(answer.Text)
 	}
 	return answer, err

@@ -8,8 +8,11 @@ import (
 	"context"
 	"log/slog"
 	"strings"
+	"time"
 
 	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/internal/files"
+	"github.com/reachflow/reachflow/internal/peer"
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/internal/values"
@@ -19,45 +22,53 @@ import (
 // Store is the storage that a dispatcher needs.
 type Store interface {
 	SendStore
+	ThreadStore
+	// NoteProgress adds what an agent says of its work to the run's events.
+	NoteProgress(ctx context.Context, run protocol.RunRef, path, agent, text string) error
 	// NoteAttempt shows an attempt that is in flight on its step.
 	NoteAttempt(ctx context.Context, run protocol.RunRef, path string, a protocol.Attempt) error
 }
+
+// DefaultParkAfter is how long a worker stays with a task before it parks it.
+const DefaultParkAfter = time.Minute
 
 // Config holds what a dispatcher works with.
 type Config struct {
 	Registry *registry.Registry
 	Agents   *a2a.Client
+	Peers    *peer.Resolver
 	Values   *values.Values
+	Files    *files.Files
 	Store    Store
-	Log      *slog.Logger
+	// PublicURL is where agents send push notifications. With none, parked tasks are only polled.
+	PublicURL string
+	// ParkAfter is DefaultParkAfter if zero.
+	ParkAfter time.Duration
+	Log       *slog.Logger
 }
 
 // Dispatcher makes routed calls.
-type Dispatcher struct {
-	registry *registry.Registry
-	agents   *a2a.Client
-	values   *values.Values
-	store    Store
-	log      *slog.Logger
-}
+type Dispatcher struct{ c Config }
 
 // New returns a dispatcher.
 func New(c Config) *Dispatcher {
-	return &Dispatcher{registry: c.Registry, agents: c.Agents, values: c.Values, store: c.Store, log: c.Log}
+	c.ParkAfter = cmp.Or(c.ParkAfter, DefaultParkAfter)
+	return &Dispatcher{c}
 }
 
 // Route settles a call's version, zone, promises and timeout.
 func (d *Dispatcher) Route(ctx context.Context, namespace string, t protocol.Target) protocol.Routed {
 	name, version, _ := strings.Cut(t.Skill, "@")
-	skill, err := d.registry.Resolve(ctx, namespace, name, version)
+	skill, err := d.c.Registry.Resolve(ctx, namespace, name, version)
 	if err != nil {
 		return protocol.Routed{Error: plan.AsError(err, plan.NoAgent)}
 	}
 	route := protocol.Route{
-		Skill:   skill.Contract.Skill,
-		Version: skill.Contract.Version,
-		Zone:    cmp.Or(skill.Zone, protocol.DefaultZone),
-		Timeout: cmp.Or(t.Timeout, skill.Contract.Timeout, plan.Duration(plan.DefaultCallTimeout)),
+		Skill:     skill.Contract.Skill,
+		Version:   skill.Contract.Version,
+		Zone:      cmp.Or(skill.Zone, protocol.DefaultZone),
+		Timeout:   cmp.Or(t.Timeout, skill.Contract.Timeout, plan.Duration(plan.DefaultCallTimeout)),
+		ParseText: t.ParseText || !skill.Contract.Output.IsZero(),
 	}
 	route.Idempotent, route.ReadOnly = skill.Contract.Promises(t.Idempotent, t.ReadOnly)
 	return protocol.Routed{Route: route}

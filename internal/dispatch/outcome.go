@@ -2,7 +2,10 @@ package dispatch
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"regexp"
+	"strings"
 	"time"
 
 	"github.com/reachflow/reachflow/a2a"
@@ -12,36 +15,110 @@ import (
 	"github.com/reachflow/reachflow/internal/values"
 )
 
-// longestRetryAfter bounds how long an agent can hold a run back.
-const longestRetryAfter = time.Hour
+const (
+	// longestRetryAfter bounds how long an agent can hold a run back.
+	longestRetryAfter = time.Hour
+	maxQuestionBytes  = 32 << 10
+	// maxUsage keeps what an agent claims from overflowing a run's total.
+	maxUsage = 1e12
+)
 
 func (a *attempt) loadInput(ctx context.Context) (err error) {
-	if a.message.Data, err = a.values.Load(ctx, a.call.Run.Namespace, a.call.With); err != nil {
+	namespace := a.call.Run.Namespace
+	if a.message.Data, err = a.Values.Load(ctx, namespace, a.call.With); err != nil {
 		return valueError(err)
 	}
-	if string(a.message.Data) == "null" {
-		a.message.Data = nil
+	text, err := a.Values.Decode(ctx, namespace, a.call.Text)
+	if err != nil {
+		return valueError(err)
 	}
-	text, err := a.values.Decode(ctx, a.call.Run.Namespace, a.call.Text)
 	a.message.Text = plan.AsText(text)
+	refs, err := a.Values.Load(ctx, namespace, a.call.Files)
+	if err == nil && len(refs) > 0 {
+		a.message.Files, err = a.Files.Outgoing(ctx, namespace, refs)
+	}
 	return valueError(err)
 }
 
-// keepAnswer puts the answer in the outcome. It waits for a store that is down, since the answer is paid for.
-func (a *attempt) keepAnswer(ctx context.Context) error {
-	text, err := plan.Encode(a.task.Text)
-	if err != nil {
-		return plan.AsError(err, plan.InvalidOutput)
+// settle puts the task, as it stands, in the outcome.
+func (a *attempt) settle(ctx context.Context) (err error) {
+	if err := insist(ctx, func() error { return a.keepThread(ctx) }); err != nil {
+		return err
 	}
-	return valueError(insist(ctx, func() (err error) {
-		if a.outcome.Output, err = a.values.Keep(ctx, a.call.Run.Namespace, a.task.Data); err != nil {
+	if a.task.Done {
+		return a.keepAnswer(ctx)
+	}
+	open := &protocol.Task{Agent: a.instance.Agent, Instance: a.instance.ID, ID: a.task.ID, ContextID: a.task.ContextID, Question: a.task.Answered}
+	if q := a.task.Question; q != nil {
+		open.Question = q.ID
+		a.outcome.Inquiry = &protocol.Inquiry{Text: plan.Shorten(q.Text, maxQuestionBytes), Auth: q.Auth}
+		a.outcome.Inquiry.With, err = a.keep(ctx, q.Data)
+	} else {
+		a.outcome.Pushes, err = a.askForPushes(ctx)
+	}
+	if a.call.Task == nil {
+		a.show(ctx, protocol.Attempt{Number: a.call.Attempt, Agent: open.Agent, Instance: open.Instance, TaskID: open.ID, StartedAt: a.outcome.StartedAt})
+	}
+	if err == nil {
+		a.outcome.Open = open
+	}
+	return err
+}
+
+func (a *attempt) keepAnswer(ctx context.Context) (err error) {
+	data := a.data()
+	if a.outcome.Output, err = a.keep(ctx, data); err != nil {
+		return err
+	}
+	if a.task.Text != "" || len(data) == 0 {
+		if a.outcome.Text, err = a.encodeAndKeep(ctx, a.task.Text); err != nil {
 			return err
 		}
-		if a.task.Text != "" || len(a.task.Data) == 0 {
-			a.outcome.Text, err = a.values.Keep(ctx, a.call.Run.Namespace, text)
+	}
+	if len(a.task.Files) == 0 {
+		return nil
+	}
+	return valueError(insist(ctx, func() error {
+		refs, err := a.Files.Incoming(ctx, a.call.Run.Origin, a.task.Files)
+		if err == nil {
+			a.outcome.Files, err = a.encodeAndKeep(ctx, refs)
 		}
 		return err
 	}))
+}
+
+var fenced = regexp.MustCompile("(?s)```[A-Za-z0-9]*[ \t\r]*\n?(.*)```")
+
+// data is the answer's data part or, where a schema is declared, the JSON in its text. It may be nil.
+func (a *attempt) data() json.RawMessage {
+	if len(a.task.Data) > 0 || !a.call.Route.ParseText {
+		return a.task.Data
+	}
+	text := []byte(strings.TrimSpace(a.task.Text))
+	if json.Valid(text) {
+		return text
+	}
+	if m := fenced.FindSubmatch(text); m != nil && json.Valid(m[1]) {
+		return []byte(strings.TrimSpace(string(m[1])))
+	}
+	return nil
+}
+
+// keep waits for a store that is down, since what it keeps is paid for.
+func (a *attempt) keep(ctx context.Context, data json.RawMessage) (v protocol.Value, err error) {
+	err = insist(ctx, func() (err error) {
+		v, err = a.Values.Keep(ctx, a.call.Run.Namespace, data)
+		return err
+	})
+	return v, valueError(err)
+}
+
+func (a *attempt) encodeAndKeep(ctx context.Context, value any) (protocol.Value, error) {
+	data, err := plan.Encode(value)
+	if err != nil {
+		return protocol.Value{}, plan.AsError(err, plan.InvalidOutput)
+	}
+	return a.keep(ctx, data)
 }
 
 func valueError(err error) error {
@@ -70,13 +147,21 @@ func (a *attempt) refused(e *a2a.Error) *plan.Error {
 }
 
 func (a *attempt) conclude(err error) (protocol.Outcome, error) {
+	used := a.task.Usage
 	a.outcome.TaskID = a.task.ID
-	if err != nil && !fault.Passing(err) {
-		failure := plan.AsError(err, plan.OutcomeUnknown)
-		failure.Agent, a.outcome.Error = a.outcome.Agent, failure
-		a.outcome.Output, a.outcome.Text = protocol.Value{}, protocol.Value{}
-		return a.outcome, nil
+	a.outcome.Usage = protocol.Usage{InputTokens: plausible(used.InputTokens), OutputTokens: plausible(used.OutputTokens), Cost: plausible(used.Cost)}
+	if err == nil || fault.Passing(err) {
+		a.outcome.Untried = false
+		return a.outcome, err
 	}
-	a.outcome.Untried = false
-	return a.outcome, err
+	a.outcome.Error = plan.AsError(err, plan.OutcomeUnknown)
+	a.outcome.Error.Agent = a.outcome.Agent
+	return a.outcome, nil
+}
+
+func plausible[N int64 | float64](n N) N {
+	if n > 0 {
+		return min(n, maxUsage)
+	}
+	return 0
 }

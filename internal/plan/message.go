@@ -25,3 +25,15 @@ func AsError(err error, t ErrorType) *Error {
 	found.Message = Shorten(found.Message, MaxMessageBytes)
 	return &found
 }
+
+// Misfit makes an error of a value's violations, or returns nil if it has none.
+func Misfit(t ErrorType, what string, violations []Violation) *Error {
+	if len(violations) == 0 {
+		return nil
+	}
+	said := make([]string, len(violations))
+	for i, v := range violations {
+		said[i] = v.String()
+	}
+	return &Error{Type: t, Message: Shorten(what+": "+strings.Join(said, "; "), MaxMessageBytes)}
+}

@@ -17,6 +17,8 @@ const (
 	EvaluateActivity = "evaluate"
 	// SliceActivity takes a Slice and gives a Sliced.
 	SliceActivity = "slice"
+	// ValidateActivity takes a Validation and gives an Evaluated with no value.
+	ValidateActivity = "validate"
 )
 
 // The activities that run in an agent's zone. Each takes a Call.
@@ -24,9 +26,23 @@ const (
 	// CallActivity gives an Outcome. One with an error comes as the details of
 	// an application error, so that Temporal UI shows the attempt as failed.
 	CallActivity = "call"
-	// CancelActivity gives the attempt up, and gives an Outcome that names its task, if any.
+	// WatchActivity looks at a parked task. While that works on, it fails and
+	// Temporal repeats it, which takes no worker's slot and adds nothing to history.
+	WatchActivity = "watch"
+	// CancelActivity gives the attempt up. Its Outcome names the task, if any,
+	// and has its answer if it had ended first.
 	CancelActivity = "cancel"
 )
+
+// WakeSignal carries the Key of a call whose parked task has moved.
+const WakeSignal = "wake"
+
+// Validation checks a step's output against its schema.
+type Validation struct {
+	Namespace string      `json:"namespace"`
+	Schema    plan.Schema `json:"schema"`
+	Value     Value       `json:"value"`
+}
 
 // Report is what a run has to say and to ask before it goes on.
 type Report struct {

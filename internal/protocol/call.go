@@ -17,6 +17,8 @@ type Route struct {
 	ReadOnly   bool `json:"read_only,omitempty"`
 	// Timeout bounds one attempt.
 	Timeout plan.Duration `json:"timeout"`
+	// ParseText tells that an answer with no data part is JSON in its text.
+	ParseText bool `json:"parse_text,omitempty"`
 }
 
 // Target is what a caller says of the skill that it wants.
@@ -28,6 +30,8 @@ type Target struct {
 	ReadOnly   bool `json:"read_only,omitempty"`
 	// Timeout, if set, comes before the contract's.
 	Timeout plan.Duration `json:"timeout,omitzero"`
+	// ParseText tells that the step declares an output schema.
+	ParseText bool `json:"parse_text,omitempty"`
 }
 
 // Call is one attempt of a routed call.
@@ -44,8 +48,38 @@ type Call struct {
 	With    Value `json:"with,omitzero"`
 	// Text is a JSON string.
 	Text Value `json:"text,omitzero"`
+	// Files is a file or a list of them.
+	Files Value `json:"files,omitzero"`
 	// Avoid lists the instances that earlier attempts failed on.
-	Avoid []string `json:"avoid,omitempty"`
+	Avoid        []string `json:"avoid,omitempty"`
+	Conversation string   `json:"conversation,omitempty"`
+	// Workflow is the id of the workflow to wake when a parked task moves.
+	Workflow string `json:"workflow,omitempty"`
+
+	// Turn counts the agent's questions so far. Past 0, With and Text are the reply to the last.
+	Turn int `json:"turn,omitempty"`
+	// Task is the agent's task, once the interpreter knows it.
+	Task *Task `json:"task,omitempty"`
+	// Spent is how much of the route's timeout earlier turns took.
+	Spent plan.Duration `json:"spent,omitzero"`
+}
+
+// Task names a task that has not ended.
+type Task struct {
+	Agent     string `json:"agent"`
+	Instance  string `json:"instance"`
+	ID        string `json:"id"`
+	ContextID string `json:"context_id,omitempty"`
+	// Question is the id of its latest question.
+	Question string `json:"question,omitempty"`
+}
+
+// Inquiry is an agent's request for input.
+type Inquiry struct {
+	Text string `json:"text"`
+	With Value  `json:"with,omitzero"`
+	// Auth tells that it asks for authorization, which only a person can give.
+	Auth bool `json:"auth,omitempty"`
 }
 
 // Outcome is the result of a Call.
@@ -57,7 +91,18 @@ type Outcome struct {
 	Output Value `json:"output,omitzero"`
 	// Text is a JSON string.
 	Text  Value       `json:"text,omitzero"`
+	Files Value       `json:"files,omitzero"`
+	Usage Usage       `json:"usage,omitzero"`
 	Error *plan.Error `json:"error,omitempty"`
+
+	// Open is set if the task goes on. It then has an Inquiry, or else is parked.
+	Open    *Task    `json:"open,omitempty"`
+	Inquiry *Inquiry `json:"inquiry,omitempty"`
+	// Pushes tells that the agent will say when its parked task moves.
+	Pushes bool `json:"pushes,omitempty"`
+	// Took is how long the worker waited for the agent.
+	Took plan.Duration `json:"took,omitzero"`
+
 	// RetryAfter is how long the agent asked to be left alone.
 	RetryAfter plan.Duration `json:"retry_after,omitzero"`
 	// Untried tells, after an error, that the skill has an instance that this call has not tried.

@@ -41,6 +41,13 @@ func (t Temporal) Cancel(ctx context.Context, id string) error {
 	return ask(ctx, func(ctx context.Context) error { return t.Client.CancelWorkflow(ctx, id, "") })
 }
 
+// Wake tells a workflow that the parked task of the call with this key has moved.
+func (t Temporal) Wake(ctx context.Context, workflow, key string) error {
+	return ask(ctx, func(ctx context.Context) error {
+		return t.Client.SignalWorkflow(ctx, workflow, "", protocol.WakeSignal, key)
+	})
+}
+
 // Terminate implements Engine.
 func (t Temporal) Terminate(ctx context.Context, id, reason string) error {
 	return ask(ctx, func(ctx context.Context) error { return t.Client.TerminateWorkflow(ctx, id, "", reason) })

@@ -15,7 +15,7 @@ import (
 func TestOnlyOneInsertsASend(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *store.Store) {
 		ctx := t.Context()
-		send := dispatch.Send{SendID: dispatch.SendID{Namespace: ns, Key: awkward, Attempt: 1}, RunID: "r", MessageID: "m", Agent: "kb", CreatedAt: noon}
+		send := dispatch.Send{SendID: dispatch.SendID{Namespace: ns, Key: awkward, Attempt: 1}, RunID: "r", Delivery: dispatch.Delivery{MessageID: "m", Agent: "kb"}, CreatedAt: noon}
 		_, err := s.Send(ctx, send.SendID)
 		assert.ErrorIs(t, err, fault.NotFound)
 
@@ -35,7 +35,7 @@ func TestOnlyOneInsertsASend(t *testing.T) {
 		assert.EqualValues(t, 1, senders.Load())
 
 		assert.Equal(t, "m", must(s.CloseSend(ctx, dispatch.Send{SendID: send.SendID})).MessageID)
-		send.TaskID = awkward
+		send.TaskID = "a\x00b"
 		attached := must(s.AttachTask(ctx, send))
 		send.Closed = true
 		assert.Equal(t, send, attached)

@@ -24,6 +24,17 @@ func (v *Values) Evaluate(ctx context.Context, e protocol.Evaluation) (protocol.
 	return result, err
 }
 
+// Validate checks a step's output. It returns an error only if a repeat may work.
+func (v *Values) Validate(ctx context.Context, check protocol.Validation) (result protocol.Evaluated, _ error) {
+	output, err := v.Decode(ctx, check.Namespace, check.Value)
+	if err == nil {
+		result.Error = plan.Misfit(plan.InvalidOutput, "the output does not fit the step's output_schema", check.Schema.Validate(output))
+		return result, nil
+	}
+	result.Error, err = Failure(err)
+	return result, err
+}
+
 // Slice returns the next items of a stored list. It returns an error only if a repeat may work.
 func (v *Values) Slice(ctx context.Context, s protocol.Slice) (protocol.Sliced, error) {
 	sliced, err := v.slice(ctx, s)

@@ -1,0 +1,45 @@
+package workflows
+
+import (
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/reachflow/reachflow/internal/protocol"
+)
+
+// inbox takes what is sent to a run from outside. It holds an entry for each thing that a step waits for.
+type inbox struct {
+	// answers holds the open questions by id, with nil until one is answered.
+	answers map[string]*protocol.Answer
+	// woken holds the parked calls by key.
+	woken map[string]bool
+}
+
+func openInbox(ctx workflow.Context) (*inbox, error) {
+	in := &inbox{answers: map[string]*protocol.Answer{}, woken: map[string]bool{}}
+	workflow.Go(ctx, func(ctx workflow.Context) {
+		var key string
+		for wakes := workflow.GetSignalChannel(ctx, protocol.WakeSignal); wakes.Receive(ctx, &key); {
+			if _, parked := in.woken[key]; parked {
+				in.woken[key] = true
+			}
+		}
+	})
+	return in, workflow.SetUpdateHandlerWithOptions(ctx, protocol.AnswerUpdate, in.answer, workflow.UpdateHandlerOptions{Validator: in.awaited})
+}
+
+func (in *inbox) awaited(answer protocol.Answer) error {
+	if earlier, open := in.answers[answer.Question]; !open || earlier != nil {
+		return temporal.NewNonRetryableApplicationError("the question is closed", protocol.QuestionClosed, nil)
+	}
+	return nil
+}
+
+func (in *inbox) answer(_ workflow.Context, answer protocol.Answer) error {
+	// Two answers can pass the validator in one workflow task.
+	if err := in.awaited(answer); err != nil {
+		return err
+	}
+	in.answers[answer.Question] = &answer
+	return nil
+}
