@@ -41,7 +41,7 @@ type Options struct {
 }
 
 // Client calls one namespace of one server. It is safe for concurrent use.
-// Every request but Call and Events has a minute to finish.
+// Every request but Call, Events and those for files has a minute to finish.
 type Client struct {
 	server  string // for messages, so without a password
 	base    string
@@ -70,7 +70,7 @@ type request struct {
 	path   []string
 	query  url.Values
 	header http.Header
-	// body is sent as YAML if it is a []byte, and as JSON otherwise.
+	// body is sent as YAML if it is a []byte, as it is if an upload, and as JSON otherwise.
 	body any
 	// unhurried lifts requestTimeout.
 	unhurried bool
@@ -92,6 +92,9 @@ func (c *Client) build(ctx context.Context, r request) (*http.Request, error) {
 	var contentType string
 	switch v := r.body.(type) {
 	case nil:
+	case upload:
+		contentType = v.mediaType
+		body.Write(v.data)
 	case []byte:
 		contentType = "application/yaml"
 		body.Write(v)

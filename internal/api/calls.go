@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/reachflow/reachflow/client"
+	"github.com/reachflow/reachflow/internal/dispatch"
 	"github.com/reachflow/reachflow/internal/plan"
 )
 
@@ -37,7 +38,7 @@ func (s *server) callSkill(ctx context.Context, in *struct {
 	if string(call.With) == "null" {
 		call.With = nil
 	}
-	answer, err := s.Dispatcher.Direct(ctx, in.origin(), in.Skill, call.With, call.Text)
+	answer, err := s.Dispatcher.Direct(ctx, in.origin(), dispatch.Request{Skill: in.Skill, With: call.With, Text: call.Text, Files: call.Files})
 	if failure, ok := errors.AsType[*plan.Error](err); ok {
 		// With the database down, nobody can say that the skill is unknown.
 		if failure.Type == plan.NoAgent {
@@ -51,5 +52,6 @@ func (s *server) callSkill(ctx context.Context, in *struct {
 	}
 	return ok(client.Answer{
 		Output: answer.Output, Text: answer.Text, Agent: answer.Agent, Instance: answer.Instance, TaskID: answer.TaskID,
+		Files: showFiles(answer.Files), Usage: showUsage(answer.Usage),
 	}), err
 }

@@ -38,7 +38,8 @@ func front(mux *http.ServeMux) http.Handler {
 			writeProblem(w, http.StatusBadRequest, "the URL must be percent-encoded UTF-8 text, with no NUL")
 			return
 		}
-		if handler, pattern := mux.Handler(r); pattern == "" {
+		handler, pattern := mux.Handler(r)
+		if pattern == "" {
 			handler.ServeHTTP(unrouted{w, r}, r)
 			return
 		}
@@ -48,8 +49,10 @@ func front(mux *http.ServeMux) http.Handler {
 			parameters[i] = cmp.Or(bareParameters[p], p)
 		}
 		r.URL.RawQuery = strings.Join(parameters, "&")
-		// Each route takes one format, and curl calls every body a form.
-		r.Header.Set("Content-Type", "application/json")
+		// Each other route takes one format, and curl calls every body a form.
+		if pattern != uploadPattern {
+			r.Header.Set("Content-Type", "application/json")
+		}
 		mux.ServeHTTP(w, r)
 	})
 }

@@ -8,15 +8,20 @@ import (
 	"fmt"
 	"log/slog"
 	"regexp"
+	"strings"
 	"sync"
+	"time"
 
 	temporalclient "go.temporal.io/sdk/client"
 
 	"github.com/reachflow/reachflow/a2a"
 	"github.com/reachflow/reachflow/internal/api"
 	"github.com/reachflow/reachflow/internal/dispatch"
+	"github.com/reachflow/reachflow/internal/files"
+	"github.com/reachflow/reachflow/internal/peer"
 	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/internal/runs"
+	"github.com/reachflow/reachflow/internal/secrets"
 	"github.com/reachflow/reachflow/internal/store"
 	"github.com/reachflow/reachflow/internal/values"
 	"github.com/reachflow/reachflow/registry"
@@ -33,7 +38,13 @@ type Config struct {
 	TemporalUI string
 	// Zone is the network whose agents a worker calls.
 	Zone string
-	Log  *slog.Logger
+	// MasterKey encrypts secrets, in the form that secrets.New takes. With none, they are refused.
+	MasterKey string
+	// PublicURL is where agents reach the server, if they can.
+	PublicURL string
+	// ParkAfter is how long a worker stays with a task before it parks it. Default: a minute.
+	ParkAfter time.Duration
+	Log       *slog.Logger
 }
 
 // App can Serve, Work, or both at once.
@@ -45,6 +56,9 @@ type App struct {
 	registry   *registry.Registry
 	agents     *a2a.Client
 	values     *values.Values
+	secrets    *secrets.Secrets
+	peers      *peer.Resolver
+	files      *files.Files
 	dispatcher *dispatch.Dispatcher
 
 	stopRefresh context.CancelFunc
@@ -55,6 +69,7 @@ type App struct {
 func Open(ctx context.Context, c Config) (_ *App, err error) {
 	c.Log, c.Zone = cmp.Or(c.Log, slog.Default()), cmp.Or(c.Zone, protocol.DefaultZone)
 	c.Temporal.Namespace = cmp.Or(c.Temporal.Namespace, temporalclient.DefaultNamespace)
+	c.PublicURL = strings.TrimRight(c.PublicURL, "/")
 	if err := c.check(); err != nil {
 		return nil, err
 	}
@@ -70,6 +85,10 @@ func Open(ctx context.Context, c Config) (_ *App, err error) {
 	if a.store, err = openStore(ctx, c); err != nil {
 		return nil, err
 	}
+	if err := a.openSecrets(ctx); err != nil {
+		return nil, err
+	}
+	a.files = files.New(a.store, c.PublicURL)
 	if a.temporal, err = a.connectTemporal(); err != nil {
 		return nil, err
 	}
@@ -77,7 +96,10 @@ func Open(ctx context.Context, c Config) (_ *App, err error) {
 	if err := a.registry.Load(ctx); err != nil {
 		return nil, err
 	}
-	a.dispatcher = dispatch.New(dispatch.Config{Registry: a.registry, Agents: a.agents, Values: a.values, Store: a.store, Log: c.Log})
+	a.dispatcher = dispatch.New(dispatch.Config{
+		Registry: a.registry, Agents: a.agents, Peers: a.peers, Values: a.values, Files: a.files,
+		Store: a.store, PublicURL: c.PublicURL, ParkAfter: c.ParkAfter, Log: c.Log,
+	})
 
 	// Calls that outlast ctx, while a server or a worker stops, still need the registry.
 	ctx, a.stopRefresh = context.WithCancel(context.WithoutCancel(ctx))
@@ -89,7 +111,10 @@ func (c Config) check() error {
 	if c.Zone != "" && !zoneName.MatchString(c.Zone) {
 		return fmt.Errorf("%q is not a zone; use up to 63 lower-case letters, digits and inner hyphens", c.Zone)
 	}
-	return checkTemporalUI(c.TemporalUI)
+	if c.ParkAfter < 0 {
+		return errors.New("--park-after cannot be negative")
+	}
+	return errors.Join(checkTemporalUI(c.TemporalUI), checkPublicURL(c.PublicURL), secrets.CheckKeys(c.MasterKey))
 }
 
 func openStore(ctx context.Context, c Config) (*store.Store, error) {

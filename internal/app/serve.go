@@ -71,6 +71,6 @@ func (a *App) serveHTTP(ctx context.Context, listener net.Listener, handler http
 		a.config.Log.Warn("cutting off the requests that are still in flight", "after", drainTimeout)
 		_ = server.Close() // its only error would be of the listener, which is closed
 	}
-	<-failed
+	<-failed //nolint:errcheck // it says only that the server was closed
 	return nil
 }

@@ -80,7 +80,13 @@ func (s *stack) run(ctx context.Context, inv *cli.Invocation, use func(context.C
 }
 
 func (s *stack) serve(ctx context.Context, log *slog.Logger, listener net.Listener, at addresses, use func(context.Context) error) error {
+	key, err := masterKey(s.dataDir)
+	if err != nil {
+		return err
+	}
 	a, err := app.Open(ctx, app.Config{
+		MasterKey:  key,
+		PublicURL:  at.Server,
 		SQLitePath: filepath.Join(s.dataDir, "reachflow.db"),
 		Temporal:   temporalclient.Options{HostPort: at.Temporal, Namespace: "default"},
 		TemporalUI: at.TemporalUI,

@@ -1,0 +1,80 @@
+package secrets_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/reachflow/reachflow/internal/fault"
+	"github.com/reachflow/reachflow/internal/secrets"
+	"github.com/reachflow/reachflow/internal/store"
+)
+
+// database returns a way to open one database with different master keys.
+func database(t *testing.T) func(keys string) *secrets.Secrets {
+	db, err := store.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "db"))
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, db.Close()) })
+	return func(keys string) *secrets.Secrets {
+		s, err := secrets.New(db, keys)
+		require.NoError(t, err)
+		return s
+	}
+}
+
+func TestAValueOpensOnlyUnderItsOwnName(t *testing.T) {
+	s := database(t)(secrets.NewKey())
+	secret, err := s.Set(t.Context(), "team", "token", "open sesame")
+	require.NoError(t, err)
+	assert.NotContains(t, string(secret.Sealed), "sesame")
+	value, err := s.Reveal(t.Context(), "team", "token")
+	require.NoError(t, err)
+	assert.Equal(t, "open sesame", value)
+
+	for _, place := range [][2]string{{"other", "token"}, {"team", "other"}, {"teamt", "oken"}} {
+		_, err = s.Open(place[0], place[1], secret.Sealed)
+		assert.ErrorContains(t, err, "damaged")
+	}
+	for n := range secret.Sealed {
+		_, err = s.Open("team", "token", secret.Sealed[:n])
+		assert.ErrorIs(t, err, fault.Conflict)
+	}
+}
+
+func TestRotationMovesSecretsToTheFirstKey(t *testing.T) {
+	with, old, next := database(t), secrets.NewKey(), secrets.NewKey()
+	_, err := with(old).Set(t.Context(), "team", "token", "v")
+	require.NoError(t, err)
+	_, err = with(next).Reveal(t.Context(), "team", "token")
+	assert.ErrorContains(t, err, "another master key")
+
+	for i, keys := range []string{next + ", " + old + "\r\n", old} {
+		unreadable, err := with(keys).Rotate(t.Context())
+		require.NoError(t, err)
+		assert.Equal(t, i, unreadable)
+		value, err := with(next).Reveal(t.Context(), "team", "token")
+		require.NoError(t, err)
+		assert.Equal(t, "v", value)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	with := database(t)
+	_, err := with("").Set(t.Context(), "team", "token", "v")
+	assert.ErrorContains(t, err, "openssl rand -base64 32")
+
+	_, err = secrets.New(nil, "hunter22")
+	require.ErrorContains(t, err, "not 32 bytes")
+	assert.NotContains(t, err.Error(), "hunter22")
+
+	s := with(secrets.NewKey())
+	_, err = s.Set(t.Context(), "team", "a b", "v")
+	assert.ErrorIs(t, err, fault.Invalid)
+	_, err = s.Set(t.Context(), "team", "a", " \n")
+	assert.ErrorIs(t, err, fault.Invalid)
+	_, err = s.Set(t.Context(), "team", "a", strings.Repeat("v", secrets.MaxBytes+1))
+	assert.ErrorIs(t, err, fault.TooLarge)
+}
