@@ -2,12 +2,9 @@ package a2a
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -16,6 +13,7 @@ const (
 	// contractsURI names the card extension whose params.skills maps skill ids to contracts.
 	contractsURI = "urn:reachflow:contracts:v1"
 	maxCardBytes = 4 << 20
+	maxWarnings  = 50
 )
 
 var errCardTooLarge = fmt.Errorf("it is past the limit of %d MiB", maxCardBytes>>20)
@@ -29,8 +27,13 @@ type Card struct {
 	Endpoint Endpoint
 	// Raw is the card as the agent wrote it.
 	Raw json.RawMessage
-	// Warnings has a sentence for each repair made to the card.
+	// Warnings has a sentence for each repair made to the card, up to 50.
 	Warnings []string
+
+	options CardOptions
+	// fallbacks are the other ways to call the agent, the likeliest first.
+	fallbacks   []Endpoint
+	hasExtended bool
 }
 
 // Skill is one thing that an agent can do.
@@ -42,131 +45,96 @@ type Skill struct {
 	Contract json.RawMessage
 }
 
-// rawCard holds only the keys that are used, so that a flaw in another does no harm.
-type rawCard struct {
-	Name                string `json:"name"`
-	Description         string `json:"description"`
-	SupportedInterfaces []struct {
-		URL     string `json:"url"`
-		Binding string `json:"protocolBinding"`
-		Version string `json:"protocolVersion"`
-		Tenant  string `json:"tenant"`
-	} `json:"supportedInterfaces"`
-	URL                string          `json:"url"`
-	PreferredTransport string          `json:"preferredTransport"`
-	ProtocolVersion    string          `json:"protocolVersion"`
-	Capabilities       json.RawMessage `json:"capabilities"`
-	Skills             []Skill         `json:"skills"`
+// CardOptions is what an operator knows of an agent better than its card does.
+type CardOptions struct {
+	// Endpoint replaces the card's address.
+	Endpoint string
+	// Protocol, "1.0" or "0.3", replaces the card's version.
+	Protocol string
+	// Key is a public key, as PEM or a JWK. With one, a card that it has not signed is refused.
+	Key string
+	// Credential is presented when the card is fetched, and is set on its Endpoint.
+	Credential Credential
+}
+
+// Check tells whether the options are well formed.
+func (o CardOptions) Check() error {
+	if _, err := parseAddress(o.Endpoint, true); o.Endpoint != "" && err != nil {
+		return err
+	}
+	if o.Protocol != "" && !slices.Contains(cardVersions, o.Protocol) {
+		return fmt.Errorf("%q is not a version of A2A that can be called; use %s", excerpt(o.Protocol), strings.Join(cardVersions, " or "))
+	}
+	if o.Key == "" {
+		return nil
+	}
+	_, err := parsePublicKey(o.Key)
+	return err
 }
 
 // ParseCard reads an agent card of up to 4 MiB. fetchedFrom is the card's URL,
 // used to repair the address in it, or "" if the card was not fetched.
 func ParseCard(raw []byte, fetchedFrom string) (*Card, error) {
-	card, err := parseCard(raw, fetchedFrom)
+	return ParseCardWith(raw, fetchedFrom, CardOptions{})
+}
+
+// ParseCardWith is ParseCard with an operator's overrides and key.
+func ParseCardWith(raw []byte, fetchedFrom string, o CardOptions) (*Card, error) {
+	if err := o.Check(); err != nil {
+		return nil, err
+	}
+	card, err := parseCard(raw, fetchedFrom, o)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the agent card: %w", err)
 	}
 	return card, nil
 }
 
-func parseCard(raw []byte, fetchedFrom string) (*Card, error) {
-	if len(raw) > maxCardBytes {
-		return nil, errCardTooLarge
-	}
-	raw = bytes.TrimPrefix(raw, []byte("\uFEFF"))
-	var doc rawCard
-	if err := json.Unmarshal(raw, &doc); err != nil {
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return nil, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "a card"), wrong.Value)
-		}
-		return nil, fmt.Errorf("it is not JSON: %w", err)
-	}
-	if strings.TrimSpace(doc.Name) == "" {
-		return nil, errors.New(`it has no "name", which every A2A agent card has`)
-	}
-	card := &Card{Name: doc.Name, Description: doc.Description, Raw: bytes.Clone(raw)}
-	if err := card.chooseEndpoint(doc.interfaces(), fetchedFrom); err != nil {
-		return nil, err
-	}
-	contracts, err := card.readExtensions(doc.Capabilities)
+func parseCard(raw []byte, fetchedFrom string, o CardOptions) (*Card, error) {
+	card := &Card{options: o}
+	doc, err := card.open(raw)
 	if err != nil {
 		return nil, err
 	}
-	card.readSkills(doc.Skills, contracts)
+	if err := card.readOffer(doc); err != nil {
+		return nil, err
+	}
+	if err := card.chooseEndpoint(doc, card.readCapabilities(doc), fetchedFrom); err != nil {
+		return nil, err
+	}
+	card.noteModes(doc)
+	card.noteSecurity(doc)
 	return card, nil
 }
 
-func (doc *rawCard) interfaces() []Endpoint {
-	if len(doc.SupportedInterfaces) == 0 {
-		return []Endpoint{{URL: doc.URL, Binding: doc.PreferredTransport, Version: doc.ProtocolVersion}}
+// open returns the card's top level, once its signature holds.
+func (c *Card) open(raw []byte) (cardObject, error) {
+	if len(raw) > maxCardBytes {
+		return cardObject{}, errCardTooLarge
 	}
-	var offered []Endpoint
-	for _, i := range doc.SupportedInterfaces {
-		i.Version = cmp.Or(i.Version, doc.ProtocolVersion)
-		offered = append(offered, Endpoint(i))
+	c.Raw = bytes.Clone(bytes.TrimPrefix(raw, []byte("\uFEFF")))
+	doc := cardObject{card: c}
+	if err := json.Unmarshal(c.Raw, &doc.keys); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			return doc, fmt.Errorf("a card cannot be a JSON %s", wrong.Value)
+		}
+		return doc, fmt.Errorf("it is not JSON: %w", err)
 	}
-	return offered
+	if inner := doc.object("agentCard"); doc.text("name") == "" && inner.keys != nil {
+		c.warnf(`the card is wrapped in another document; using what is under "agentCard", and checking none of the attestations beside it`)
+		doc = inner
+	}
+	if c.options.Key == "" {
+		return doc, nil
+	}
+	return doc.verified(c.options.Key)
 }
 
-// readExtensions returns the contracts, by skill id.
-func (c *Card) readExtensions(capabilities json.RawMessage) (map[string]json.RawMessage, error) {
-	var declared struct {
-		Extensions []struct {
-			URI      string          `json:"uri"`
-			Required bool            `json:"required"`
-			Params   json.RawMessage `json:"params"`
-		} `json:"extensions"`
-	}
-	if present(capabilities) && json.Unmarshal(capabilities, &declared) != nil {
-		c.warnf("the card's capabilities are not in the form that A2A defines; using what could be read")
-	}
-	var contracts struct {
-		Skills map[string]json.RawMessage `json:"skills"`
-	}
-	for _, extension := range declared.Extensions {
-		switch {
-		case extension.URI != contractsURI && extension.Required:
-			c.warnf("the agent requires the extension %q, which Reachflow does not speak; it may refuse calls", extension.URI)
-		case extension.URI == contractsURI && json.Unmarshal(extension.Params, &contracts) != nil:
-			return nil, fmt.Errorf("params.skills of the extension %s must map skill ids to contracts", contractsURI)
-		}
-	}
-	return contracts.Skills, nil
-}
-
-var notInID = regexp.MustCompile(`[^\pL\pN]+`)
-
-func idFrom(name string) string {
-	return strings.Trim(notInID.ReplaceAllString(strings.ToLower(name), "_"), "_")
-}
-
-func (c *Card) readSkills(listed []Skill, contracts map[string]json.RawMessage) {
-	agentID := cmp.Or(idFrom(c.Name), "agent")
-	if len(listed) == 0 {
-		c.warnf("the card lists no skills; giving it one, %q, named after the agent", agentID)
-		listed = []Skill{{ID: agentID, Name: c.Name, Description: c.Description}}
-	}
-	seen := map[string]bool{}
-	for _, skill := range listed {
-		if skill.ID == "" {
-			skill.ID = cmp.Or(idFrom(skill.Name), agentID)
-			c.warnf("the skill %q has no id; calling it %q", skill.Name, skill.ID)
-		}
-		if seen[skill.ID] {
-			c.warnf("the card lists the skill %q twice; keeping the first", skill.ID)
-			continue
-		}
-		seen[skill.ID] = true
-		skill.Contract = contracts[skill.ID]
-		c.Skills = append(c.Skills, skill)
-	}
-	for _, id := range slices.Sorted(maps.Keys(contracts)) {
-		if !seen[id] {
-			c.warnf("the card has a contract for %q, which is not one of its skills; ignoring it", id)
-		}
-	}
-}
-
+// warnf says each thing once.
 func (c *Card) warnf(format string, args ...any) {
-	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))
+	if len(c.Warnings) >= maxWarnings {
+		c.Warnings[maxWarnings-1] = "the card needed more repairs than are listed here"
+	} else if warning := excerpt(fmt.Sprintf(format, args...)); !slices.Contains(c.Warnings, warning) {
+		c.Warnings = append(c.Warnings, warning)
+	}
 }

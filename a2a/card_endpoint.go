@@ -1,69 +1,189 @@
 package a2a
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"net"
-	"net/url"
 	"slices"
 	"strings"
+
+	sdk "github.com/a2aproject/a2a-go/v2/a2a"
 )
 
-// chooseEndpoint takes the first of a card's interfaces that can be called.
-func (c *Card) chooseEndpoint(offered []Endpoint, fetchedFrom string) error {
-	i := slices.IndexFunc(offered, Endpoint.spoken)
-	if i < 0 {
-		var protocols []string
-		for _, e := range offered {
-			protocols = append(protocols, e.protocol())
+const (
+	cardJSONRPC = string(sdk.TransportProtocolJSONRPC)
+	cardREST    = string(sdk.TransportProtocolHTTPJSON)
+	cardGRPC    = string(sdk.TransportProtocolGRPC)
+	// maxInterfaces bounds the calls that one card can cause.
+	maxInterfaces = 16
+)
+
+// cardVersions are the versions that can be called, the preferred one first.
+var cardVersions = []string{"1.0", "0.3"}
+
+// cardBindings maps the squeezed names that cards give their bindings to A2A's.
+var cardBindings = map[string]string{
+	"jsonrpc": cardJSONRPC, "jsonrpc2": cardJSONRPC, "jsonrpc20": cardJSONRPC,
+	"httpjson": cardREST, "rest": cardREST,
+	"grpc": cardGRPC,
+}
+
+// cardInterface is one way to call an agent, with the repairs that are reported if it is chosen.
+type cardInterface struct {
+	Endpoint
+	repairs []string
+	// guessed tells that the card does not vouch for the binding at this address.
+	guessed bool
+}
+
+func (i *cardInterface) repairf(format string, args ...any) {
+	i.repairs = append(i.repairs, fmt.Sprintf(format, args...))
+}
+
+// chooseEndpoint sets the card's endpoint and its fallbacks, each a copy of base.
+func (c *Card) chooseEndpoint(doc cardObject, base Endpoint, fetchedFrom string) error {
+	stated, usualVersion := c.statedInterfaces(doc)
+	// An override that is one of the card's own addresses picks that interface.
+	if c.options.Endpoint != "" && slices.ContainsFunc(stated, func(e Endpoint) bool { return e.URL == c.options.Endpoint }) {
+		stated = slices.DeleteFunc(stated, func(e Endpoint) bool { return e.URL != c.options.Endpoint })
+	}
+	var usable []cardInterface
+	var failure error
+	for _, e := range stated[:min(len(stated), maxInterfaces)] {
+		i := cardInterface{Endpoint: base}
+		i.Tenant = e.Tenant
+		err := cmp.Or(i.readBinding(e.Binding), i.readVersion(cmp.Or(c.options.Protocol, e.Version), usualVersion), i.readAddress(e.URL, c.options.Endpoint, fetchedFrom))
+		if failure = cmp.Or(failure, err); err == nil {
+			usable = append(usable, i)
 		}
-		return fmt.Errorf("it offers %s, and this version of Reachflow calls only %s", excerpt(strings.Join(protocols, " and ")), spokenProtocol)
 	}
-	e := offered[i]
-	if e.Binding == "" || e.Version == "" {
-		c.warnf("the card does not name both its protocol version and its binding; assuming %s", spokenProtocol)
+	if len(usable) == 0 {
+		return failure
 	}
-	address, err := reachableURL(e.URL, fetchedFrom)
-	if err != nil {
-		return err
+	slices.SortStableFunc(usable, func(a, b cardInterface) int { return a.rank() - b.rank() })
+	for _, repair := range usable[0].repairs {
+		c.warnf("%s", repair)
 	}
-	if address != e.URL {
-		c.warnf("the card's address %q cannot be called from here; using %s, after where the card came from", e.URL, address)
-	}
-	c.Endpoint = Endpoint{URL: address, Binding: bindingJSONRPC, Version: currentVersion, Tenant: e.Tenant}
+	ways := c.waysToCall(usable)
+	c.Endpoint, c.fallbacks = ways[0], ways[1:]
 	return nil
 }
 
-// reachableURL repairs an address that means something only on the agent's own machine.
-func reachableURL(stated, fetchedFrom string) (string, error) {
-	origin, err := parseHTTPURL(fetchedFrom)
-	fetched := err == nil
-	switch {
-	case stated == "" && !fetched:
-		return "", errors.New("it names no URL; add one to supportedInterfaces, or register the agent by its URL")
-	case stated == "":
-		base, _ := cutCardPath(origin.Path)
-		return origin.ResolveReference(&url.URL{Path: base + "/"}).String(), nil
-	case fetched && strings.HasPrefix(stated, "/"):
-		if u, err := origin.Parse(stated); err == nil {
-			return u.String(), nil
-		}
+// rank puts first what the card vouches for, then the bindings that keep large integers exact, then the newer version.
+func (i cardInterface) rank() int {
+	rank := slices.Index(cardVersions, i.Version)
+	if i.Binding == cardGRPC {
+		rank += 10
 	}
-	u, err := parseHTTPURL(stated)
-	if err != nil {
-		return "", err
+	if i.guessed {
+		rank += 100
 	}
-	wildcard := net.ParseIP(u.Hostname()).IsUnspecified()
-	if wildcard && !fetched {
-		return "", fmt.Errorf("its address %s names no host; correct it, or register the agent by its URL", u.Redacted())
-	}
-	if wildcard || fetched && isLoopback(u) && !isLoopback(origin) {
-		u.Scheme, u.Host = origin.Scheme, origin.Host
-		return u.String(), nil
-	}
-	return stated, nil
+	return rank
 }
 
-func isLoopback(u *url.URL) bool {
-	return strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback()
+// waysToCall lists what the card says, and then what it may have meant.
+func (c *Card) waysToCall(usable []cardInterface) (ways []Endpoint) {
+	add := func(e Endpoint, binding, version string) {
+		e.Binding, e.Version = binding, cmp.Or(c.options.Protocol, version)
+		if !slices.Contains(ways, e) {
+			ways = append(ways, e)
+		}
+	}
+	for _, i := range usable {
+		add(i.Endpoint, i.Binding, i.Version)
+	}
+	for _, i := range usable {
+		bindings := []string{i.Binding}
+		if i.Binding != cardGRPC && (i.guessed || c.options.Endpoint != "") {
+			bindings = append(bindings, cardJSONRPC, cardREST)
+		}
+		for _, binding := range bindings {
+			for _, version := range cardVersions {
+				add(i.Endpoint, binding, version)
+			}
+		}
+	}
+	return ways
+}
+
+// statedInterfaces returns at least one interface, and the version that cards of this shape usually have.
+func (c *Card) statedInterfaces(doc cardObject) (stated []Endpoint, usualVersion string) {
+	version := doc.text("protocolVersion")
+	if listed := doc.texts("protocolVersions"); version == "" && len(listed) > 0 {
+		version = slices.Max(listed)
+		c.warnf("the card has a list of protocolVersions; using %.40q", version)
+	}
+	add := func(i cardObject, version string) {
+		stated = append(stated, Endpoint{
+			URL:     cmp.Or(i.text("url"), i.text("baseUrl")),
+			Binding: cmp.Or(i.text("protocolBinding"), i.text("transport"), i.text("type")),
+			Version: cmp.Or(i.text("protocolVersion"), version), Tenant: i.text("tenant"),
+		})
+	}
+	for _, i := range doc.objects("supportedInterfaces") {
+		add(i, version)
+	}
+	if len(stated) > 0 {
+		return stated, cardVersions[0]
+	}
+	transport := doc.text("preferredTransport")
+	if listed := doc.objects("interfaces"); transport == "" && len(listed) > 0 {
+		c.warnf(`the card lists "interfaces", which A2A does not define; reading them as its supportedInterfaces`)
+		for _, i := range listed {
+			add(i, version)
+		}
+	}
+	stated = append(stated, Endpoint{URL: doc.text("url"), Binding: transport, Version: version})
+	for _, i := range doc.objects("additionalInterfaces") {
+		add(i, version)
+	}
+	return stated, cardVersions[1]
+}
+
+func (i *cardInterface) readBinding(stated string) error {
+	name := squeezed(stated)
+	binding, known := cardBindings[name]
+	i.Binding, i.guessed = cmp.Or(binding, cardJSONRPC), !known
+	switch {
+	case stated == "":
+		i.repairf("the card names no transport; assuming %s", i.Binding)
+	case !known && !strings.Contains(name, "http"):
+		return fmt.Errorf("its transport is %.80q, and Reachflow calls only %s, %s and %s", stated, cardJSONRPC, cardREST, cardGRPC)
+	case !known:
+		i.repairf("the card's transport %.80q is not one that A2A defines; assuming %s", stated, i.Binding)
+	case !strings.EqualFold(stated, binding):
+		i.repairf("the card calls its transport %.80q; reading that as %s", stated, i.Binding)
+	}
+	return nil
+}
+
+func (i *cardInterface) readVersion(stated, usual string) error {
+	major, rest, _ := strings.Cut(strings.TrimPrefix(strings.ToLower(stated), "v"), ".")
+	minor, _, _ := strings.Cut(rest, ".")
+	switch {
+	case stated == "":
+		i.Version = usual
+		i.repairf("the card names no protocol version; assuming %s", usual)
+	case major == "1":
+		i.Version = cardVersions[0]
+	case major == "0":
+		if i.Version = cardVersions[1]; minor != "3" {
+			i.repairf("the card is for A2A %.40s; calling the agent as %s", stated, i.Version)
+		}
+	default:
+		return fmt.Errorf(`its protocol version is %.40q, and Reachflow calls only %s; if the card is wrong, set "protocol"`, stated, strings.Join(cardVersions, " and "))
+	}
+	return nil
+}
+
+func (i *cardInterface) readAddress(stated, override, fetchedFrom string) (err error) {
+	grpc := i.Binding == cardGRPC
+	if override != "" {
+		i.URL = override
+		_, err = parseAddress(override, grpc)
+		return err
+	}
+	if i.URL, err = reachableURL(stated, fetchedFrom, grpc); err == nil && i.URL != stated {
+		i.repairf("the card's address %.200q cannot be called from here; using %s, after where the card came from", stated, i.URL)
+	}
+	return err
 }

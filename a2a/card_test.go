@@ -11,7 +11,6 @@ import (
 
 func cardAt(address string) string {
 	return `{"name":"Stock Desk","skills":[{"id":"s"}],"supportedInterfaces":[
-		{"url":"x:1","protocolBinding":"GRPC","protocolVersion":"1.0"},
 		{"url":"` + address + `","protocolBinding":"jsonrpc","protocolVersion":"1.0.0"}]}`
 }
 
@@ -22,6 +21,8 @@ func TestRepairsTheCardsAddress(t *testing.T) {
 		{"http://[::]:80/rpc", remote, "https://agent.test/rpc"},
 		{"http://localhost:80/rpc", remote, "https://agent.test/rpc"},
 		{"/rpc", remote, "https://agent.test/rpc"},
+		{"FILL_ME_IN", remote, "https://agent.test/a/"},
+		{"", "https://agent.test/a/card.json", "https://agent.test/a/"},
 		{"", remote, "https://agent.test/a/"},
 		{"http://localhost:80/rpc", "http://127.0.0.1:81/card.json", "http://localhost:80/rpc"},
 		{"http://other.test/rpc", remote, "http://other.test/rpc"},
@@ -45,14 +46,17 @@ func TestEverySkillGetsAnID(t *testing.T) {
 
 func TestSaysWhyACardIsUnusable(t *testing.T) {
 	for why, raw := range map[string]string{
-		"not JSON":                "<html>",
-		`no "name"`:               `{}`,
-		"skills cannot be a JSON": `{"name":"a","skills":3}`,
-		"A2A 0.3.0 over JSONRPC":  `{"name":"a","url":"http://a.test","protocolVersion":"0.3.0"}`,
-		"not an HTTP or HTTPS":    cardAt("ftp://a.test"),
-		"names no URL":            cardAt(""),
-		"names no host":           cardAt("http://0.0.0.0:1"),
-		"limit of 4 MiB":          strings.Repeat(" ", maxCardBytes+1),
+		"not JSON":               "<html>",
+		`no "name"`:              `{}`,
+		"cannot be a JSON array": `[]`,
+		`version is "2.0"`:       `{"name":"a","url":"http://a.test","protocolVersion":"2.0"}`,
+		`transport is "MQTT"`:    `{"name":"a","url":"http://a.test","preferredTransport":"MQTT"}`,
+		`"FILL_ME_IN" is not`:    cardAt("FILL_ME_IN"),
+		"holds a credential":     cardAt("http://me:pw@a.test"),
+		"not an HTTP or HTTPS":   cardAt("ftp://a.test"),
+		"names no URL":           cardAt(""),
+		"names no host":          cardAt("http://0.0.0.0:1"),
+		"limit of 4 MiB":         strings.Repeat(" ", maxCardBytes+1),
 	} {
 		_, err := ParseCard([]byte(raw), "")
 		assert.ErrorContains(t, err, why)

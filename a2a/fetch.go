@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -31,6 +32,15 @@ func cutCardPath(path string) (base string, found bool) {
 // FetchCard fetches and reads a card, given the HTTP or HTTPS URL of the agent
 // or of the card itself. It gives up after 15 s.
 func (c *Client) FetchCard(ctx context.Context, address string) (*Card, error) {
+	return c.FetchCardWith(ctx, address, CardOptions{})
+}
+
+// FetchCardWith is FetchCard with an operator's overrides, key and credential.
+// An agent that refuses the request gives an error that wraps a "denied" *Error.
+func (c *Client) FetchCardWith(ctx context.Context, address string, o CardOptions) (*Card, error) {
+	if err := o.Check(); err != nil {
+		return nil, err
+	}
 	base, err := parseHTTPURL(strings.TrimSpace(address))
 	if err != nil {
 		return nil, fmt.Errorf("cannot fetch the agent card: %w", err)
@@ -41,9 +51,9 @@ func (c *Client) FetchCard(ctx context.Context, address string) (*Card, error) {
 	// The likeliest place gives the most telling error, unless it only lacked the card.
 	var failure error
 	for _, place := range cardPlaces(base) {
-		raw, from, err := c.download(bounded, place)
+		raw, from, err := c.download(bounded, place, o.Credential)
 		if err == nil {
-			card, err := parseCard(raw, from)
+			card, err := parseCard(raw, from, o)
 			if err == nil {
 				return card, nil
 			}
@@ -71,13 +81,13 @@ func cardPlaces(base *url.URL) []*url.URL {
 var errNoCard = errors.New("there is no card here")
 
 // download returns the body at place, and its URL after redirects.
-func (c *Client) download(ctx context.Context, place *url.URL) (body []byte, from string, err error) {
+func (c *Client) download(ctx context.Context, place *url.URL, credential Credential) (body []byte, from string, err error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, place.String(), nil)
 	if err != nil {
 		return nil, "", err
 	}
 	req.Header.Set("Accept", "application/json")
-	req.Header.Set(sdk.SvcParamVersion, currentVersion)
+	req.Header.Set(sdk.SvcParamVersion, cardVersions[0])
 	resp, err := (&http.Client{Transport: c.transport}).Do(req)
 	if err != nil {
 		return nil, "", fmt.Errorf("%w; check that the agent is running", errors.Unwrap(err))
@@ -87,6 +97,8 @@ func (c *Client) download(ctx context.Context, place *url.URL) (body []byte, fro
 	case http.StatusOK:
 	case http.StatusNotFound, http.StatusMethodNotAllowed:
 		return nil, "", errNoCard
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return nil, "", errorf(denied, strconv.Itoa(resp.StatusCode), `the answer was HTTP %d; check the registration's "auth"`, resp.StatusCode)
 	default:
 		return nil, "", fmt.Errorf("the answer was HTTP %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
 	}
