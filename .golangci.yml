@@ -113,6 +113,18 @@ linters:
             - github.com/reachflow/reachflow/internal/plan
             - github.com/reachflow/reachflow/internal/protocol
             - github.com/reachflow/reachflow/internal/values
+        agentfile:
+          files: ["**/internal/agentfile/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - *nearest
+            - github.com/reachflow/reachflow/a2a
+            - github.com/reachflow/reachflow/dsl
+            - github.com/reachflow/reachflow/internal/peer
+            - github.com/reachflow/reachflow/internal/plan
+            - github.com/reachflow/reachflow/internal/yamltree
         enroll:
           files: ["**/internal/enroll/**", "!$test"]
           list-mode: lax
@@ -120,6 +132,8 @@ linters:
           allow:
             - *fault
             - *nearest
+            - github.com/reachflow/reachflow/internal/agentfile
+            - github.com/reachflow/reachflow/internal/peer
             - github.com/reachflow/reachflow/a2a
             - github.com/reachflow/reachflow/registry
             - github.com/reachflow/reachflow/internal/plan
@@ -207,6 +221,8 @@ linters:
           allow:
             - *fault
             - *nearest
+            - github.com/reachflow/reachflow/internal/agentfile
+            - github.com/reachflow/reachflow/internal/peer
             - github.com/reachflow/reachflow/a2a
             - github.com/reachflow/reachflow/client
             - github.com/reachflow/reachflow/dsl

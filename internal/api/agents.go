@@ -2,13 +2,15 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/reachflow/reachflow/client"
-	"github.com/reachflow/reachflow/internal/enroll"
+	"github.com/reachflow/reachflow/internal/agentfile"
+	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/registry"
 )
 
@@ -25,6 +27,7 @@ func (s *server) routeAgents() {
 	route(s, op(http.MethodPost, "", "register-agent", "Add an instance of an agent, or update it"), s.registerAgent)
 	route(s, op(http.MethodGet, "", "list-agents", "List agents by name"), s.listAgents)
 	route(s, op(http.MethodGet, "/{name}", "get-agent", "Read an agent"), s.getAgent)
+	route(s, op(http.MethodPost, "/{name}/check", "check-agent", "Check each instance of an agent, and make its smoke calls"), s.checkAgent)
 	route(s, op(http.MethodDelete, "/{name}", "remove-agent", "Remove an agent with all its instances"), s.removeAgent)
 }
 
@@ -32,9 +35,15 @@ func (s *server) registerAgent(ctx context.Context, in *struct {
 	InNamespace
 	Body client.Registration
 }) (*reply[client.Agent], error) {
-	agent, warnings, err := enroll.Register(ctx, s.Agents, s.Registry, enroll.Request{
-		Origin: in.origin(), URL: in.Body.URL, Card: in.Body.Card, Agent: in.Body.Agent, Instance: in.Body.Instance,
-	})
+	keys, err := json.Marshal(in.Body)
+	if err != nil {
+		return nil, err
+	}
+	file, err := agentfile.Decode(keys)
+	if err != nil {
+		return nil, fault.Invalid.Errorf("%w", err)
+	}
+	agent, warnings, err := s.enrolling().Register(ctx, in.origin(), file)
 	if err != nil {
 		return nil, err
 	}

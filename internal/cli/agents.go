@@ -12,8 +12,8 @@ import (
 )
 
 func agentsCommand(inv *Invocation) *cobra.Command {
-	cmd := &cobra.Command{Use: "agents", Short: "Register, inspect and remove agents"}
-	cmd.AddCommand(agentsRegister(inv), &cobra.Command{
+	cmd := &cobra.Command{Use: "agents", Short: "Register, inspect, check and remove agents"}
+	cmd.AddCommand(agentsRegister(inv), agentsCheck(inv), &cobra.Command{
 		Use: "list", Short: "List the agents", Args: cobra.NoArgs,
 		RunE: inv.remote(func(ctx context.Context, c *client.Client, _ []string) error {
 			return printList(inv, c.Agents(ctx), `No agents. Add one with "reachflow agents register URL".`,

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"strings"
@@ -11,27 +12,21 @@ import (
 )
 
 func agentsRegister(inv *Invocation) *cobra.Command {
-	var r client.Registration
+	var flags client.Registration
 	cmd := &cobra.Command{
 		Use:   "register URL|FILE",
-		Short: "Register an A2A agent by its URL, or by its card in a JSON file",
-		Long: `Register an A2A agent by its URL, or by its card in a JSON file ("-" is stdin).
+		Short: "Register an A2A agent by its URL, its agent file or its card",
+		Long: `Register an A2A agent by its URL, by an agent file (YAML), or by its card in a JSON file ("-" is stdin).
 
 A repeat updates the instance. A card of the same name at another URL adds an instance.`,
-		Args: oneArg("an agent's URL or its card's file"),
-		RunE: inv.remote(func(ctx context.Context, c *client.Client, args []string) (err error) {
-			switch source := args[0]; {
-			case strings.Contains(source, "://"):
-				r.URL = source
-			case IsYAML(source):
-				return Usagef("%s: %s", source, noAgentFiles)
-			case source != "-" && !exists(source):
-				return Usagef("there is no file %s; a URL starts with http:// or https://", source)
-			default:
-				if r.Card, err = inv.readJSON(source); err != nil {
-					return err
-				}
+		Args: oneArg("an agent's URL, its agent file or its card's file"),
+		RunE: inv.remote(func(ctx context.Context, c *client.Client, args []string) error {
+			r, err := inv.readRegistration(args[0])
+			if err != nil {
+				return err
 			}
+			r.Agent, r.Instance = cmp.Or(flags.Agent, r.Agent), cmp.Or(flags.Instance, r.Instance)
+			r.Endpoint, r.Protocol = cmp.Or(flags.Endpoint, r.Endpoint), cmp.Or(flags.Protocol, r.Protocol)
 			agent, err := c.RegisterAgent(ctx, r)
 			if err != nil {
 				return err
@@ -42,9 +37,29 @@ A repeat updates the instance. A card of the same name at another URL adds an in
 			return inv.printf(agent, "registered %s (%s): %s", agent.Name, count(len(agent.Instances), "instance"), skillNames(agent))
 		}),
 	}
-	cmd.Flags().StringVar(&r.Agent, "agent", "", "the agent's `NAME`, in place of its card's")
-	cmd.Flags().StringVar(&r.Instance, "instance", "", "the instance's `ID`, so that it stays one instance when its URL changes")
+	cmd.Flags().StringVar(&flags.Agent, "agent", "", "the agent's `NAME`, in place of its card's")
+	cmd.Flags().StringVar(&flags.Instance, "instance", "", "the instance's `ID`, so that it stays one instance when its URL changes")
+	cmd.Flags().StringVar(&flags.Endpoint, "endpoint", "", "the `URL` to call, in place of the card's")
+	cmd.Flags().StringVar(&flags.Protocol, "protocol", "", "the `VERSION` of A2A to speak, 1.0 or 0.3, in place of the one that is found")
 	return cmd
+}
+
+func (inv *Invocation) readRegistration(source string) (r client.Registration, err error) {
+	switch {
+	case strings.Contains(source, "://"):
+		r.URL = source
+	case source != "-" && !exists(source):
+		err = Usagef("there is no file %s; a URL starts with http:// or https://", source)
+	case IsYAML(source):
+		text, err := ReadFlow(source)
+		if err != nil {
+			return r, err
+		}
+		return Registration(text, source)
+	default:
+		r.Card, err = inv.readJSON(source)
+	}
+	return r, err
 }
 
 func exists(path string) bool {

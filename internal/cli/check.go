@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +16,7 @@ import (
 
 type checkReport struct {
 	Files       []string            `json:"files"`
+	AgentFiles  []string            `json:"agent_files,omitempty"`
 	Diagnostics []client.Diagnostic `json:"diagnostics"`
 }
 
@@ -23,8 +25,9 @@ func checkCommand(inv *Invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check FILE|DIR...",
 		Short: "Check flows, offline or against a server's registry",
-		Long: `Check flows, and report every problem at once. A DIR stands for the *.flow.yaml files under it.
-It needs no server. With --server, calls are checked against the skills registered there.`,
+		Long: `Check flows and agent files, and report every problem at once. A DIR stands for the *.flow.yaml
+and *.agent.yaml files under it. It needs no server. Calls are checked against the skills in the
+agent files and, with --server, those registered there.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			var c *client.Client
@@ -33,18 +36,15 @@ It needs no server. With --server, calls are checked against the skills register
 					return err
 				}
 			}
-			report := checkReport{Diagnostics: []client.Diagnostic{}}
-			if report.Files, err = inv.flowFiles(args); err != nil {
+			project, err := inv.projectOf(args)
+			if err != nil {
 				return err
 			}
-			for _, file := range report.Files {
-				found, err := checkFile(cmd.Context(), c, file, strict)
-				if err != nil {
-					return err
-				}
-				inv.Diagnose(found)
-				report.Diagnostics = append(report.Diagnostics, found...)
+			report, err := checkProject(cmd.Context(), c, project, strict)
+			if err != nil {
+				return err
 			}
+			inv.Diagnose(report.Diagnostics)
 			return inv.concludeCheck(report)
 		},
 	}
@@ -52,44 +52,67 @@ It needs no server. With --server, calls are checked against the skills register
 	return cmd
 }
 
-func (inv *Invocation) flowFiles(paths []string) ([]string, error) {
-	var files []string
+func (inv *Invocation) projectOf(paths []string) (all Project, err error) {
 	for _, path := range paths {
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
-			files = append(files, filepath.Clean(path))
+			if isYAMLOf(strings.ToLower(path), "agent") {
+				all.Agents = append(all.Agents, filepath.Clean(path))
+			} else {
+				all.Flows = append(all.Flows, filepath.Clean(path))
+			}
 			continue
 		}
 		project, err := Scan(path)
 		if err != nil {
-			return nil, err
+			return all, err
 		}
 		for _, why := range project.Unread {
 			inv.Notef("warning: %s", why)
 		}
-		if len(project.Flows) == 0 {
-			return nil, Usagef("there is no *.flow.yaml file under %s", path)
+		if len(project.Flows)+len(project.Agents) == 0 {
+			return all, Usagef("there is no *.flow.yaml or *.agent.yaml file under %s", path)
 		}
-		files = append(files, project.Flows...)
+		all.Flows, all.Agents = append(all.Flows, project.Flows...), append(all.Agents, project.Agents...)
 	}
-	slices.Sort(files)
-	return slices.Compact(files), nil
+	slices.Sort(all.Flows)
+	slices.Sort(all.Agents)
+	return Project{Flows: slices.Compact(all.Flows), Agents: slices.Compact(all.Agents)}, nil
 }
 
-// checkFile is offline when c is nil.
-func checkFile(ctx context.Context, c *client.Client, file string, strict bool) ([]client.Diagnostic, error) {
-	source, err := ReadFlow(file)
+// checkProject is offline when c is nil.
+func checkProject(ctx context.Context, c *client.Client, project Project, strict bool) (checkReport, error) {
+	against, mistakes, err := readAgentFiles(project.Agents)
+	if err == nil && c != nil && len(project.Agents) > 0 {
+		// The server has not seen the agent files, so its contracts come here.
+		err, c = addRegistered(ctx, c, &against), nil
+	}
+	if err != nil {
+		return checkReport{}, err
+	}
+	report := checkReport{
+		Files: append([]string{}, project.Flows...), AgentFiles: project.Agents, Diagnostics: append([]client.Diagnostic{}, mistakes...),
+	}
+	for _, file := range project.Flows {
+		against.File, against.Strict = file, strict
+		found, err := checkFile(ctx, c, against)
+		if err != nil {
+			return report, err
+		}
+		report.Diagnostics = append(report.Diagnostics, found...)
+	}
+	return report, nil
+}
+
+func checkFile(ctx context.Context, c *client.Client, o dsl.Options) ([]client.Diagnostic, error) {
+	source, err := ReadFlow(o.File)
 	if err != nil {
 		return nil, err
 	}
 	if c != nil && len(source) <= dsl.MaxSourceBytes {
-		return c.CheckFlow(ctx, source, client.CheckOptions{File: file, Strict: strict})
+		return c.CheckFlow(ctx, source, client.CheckOptions{File: o.File, Strict: o.Strict})
 	}
-	_, found := dsl.Compile(source, dsl.Options{File: file, Strict: strict})
-	diagnostics := make([]client.Diagnostic, len(found))
-	for i, d := range found {
-		diagnostics[i] = client.Diagnostic(d)
-	}
-	return diagnostics, nil
+	_, found := dsl.Compile(source, o)
+	return shownDiagnostics(found), nil
 }
 
 func (inv *Invocation) concludeCheck(report checkReport) error {
@@ -99,8 +122,11 @@ func (inv *Invocation) concludeCheck(report checkReport) error {
 			wrong++
 		}
 	}
-	summary := "checked " + count(len(report.Files), "flow") + ": " +
-		count(wrong, "error") + ", " + count(len(report.Diagnostics)-wrong, "warning")
+	summary := "checked " + count(len(report.Files), "flow")
+	if len(report.AgentFiles) > 0 {
+		summary += " and " + count(len(report.AgentFiles), "agent file")
+	}
+	summary += ": " + count(wrong, "error") + ", " + count(len(report.Diagnostics)-wrong, "warning")
 	if wrong == 0 {
 		return inv.printf(report, "%s", summary)
 	}

@@ -110,7 +110,7 @@ func TestExitCodes(t *testing.T) {
 		{"runs list --status done", 2, "succeeded"},
 		{"runs list --older-than soon", 2, "not a duration"},
 		{"agents register 127.0.0.1:9", 2, "http://"},
-		{"agents register f.yaml", 2, "agent files are not supported"},
+		{"agents register f.yaml", 1, `unknown key "steps"`},
 		{"flows list --namespace A_B", 2, "not a namespace"},
 	} {
 		r := reachflow(t, strings.Fields(c.command)...)
@@ -144,13 +144,12 @@ func TestVariablesStandInForFlags(t *testing.T) {
 func TestCheckIsOfflineUnlessAServerIsNamed(t *testing.T) {
 	inFolder(t, map[string]string{
 		"good/a.flow.yaml": goodFlow, "good/in/B.Flow.YML": goodFlow, "good/.hidden/c.flow.yaml": wrongFlow,
-		"good/kb.agent.yaml": "", "wrong.txt": wrongFlow, "empty/notes.yaml": "",
+		"good/kb.agent.yaml": "url: http://127.0.0.1:9", "wrong.txt": wrongFlow, "empty/notes.yaml": "",
 	})
 	t.Setenv("REACHFLOW_SERVER", "")
 	r := reachflow(t, "check", "good")
 	require.Zero(t, r.code, r.stderr)
-	assert.Equal(t, "checked 2 flows: 0 errors, 0 warnings\n", r.stdout)
-	assert.Contains(t, r.stderr, "kb.agent.yaml: agent files are not supported")
+	assert.Equal(t, "checked 2 flows and 1 agent file: 0 errors, 0 warnings\n", r.stdout)
 
 	r = reachflow(t, "check", "good", "wrong.txt", "--json")
 	assert.Equal(t, 1, r.code)

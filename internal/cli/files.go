@@ -23,12 +23,12 @@ const (
 
 // Project is what a folder holds, at any depth, outside hidden folders and node_modules.
 type Project struct {
-	Folders, Flows []string
+	Folders, Flows, Agents []string
 	// Unread says why each folder or file that might matter was passed over.
 	Unread []string
 }
 
-// Scan finds the *.flow.yaml and *.flow.yml files under a folder, in any letter case.
+// Scan finds the *.flow.yaml and *.agent.yaml files under a folder, as .yml too and in any letter case.
 func Scan(dir string) (Project, error) {
 	var p Project
 	// Unlike filepath.WalkDir, this enters a dir that is a symbolic link.
@@ -54,14 +54,12 @@ func Scan(dir string) (Project, error) {
 		case isYAMLOf(base, "flow"):
 			p.Flows = append(p.Flows, path)
 		case isYAMLOf(base, "agent"):
-			p.Unread = append(p.Unread, path+": "+noAgentFiles)
+			p.Agents = append(p.Agents, path)
 		}
 		return nil
 	})
 	return p, err
 }
-
-const noAgentFiles = "agent files are not supported by this version of Reachflow; register the agent by its URL or its card"
 
 func isYAMLOf(name, kind string) bool {
 	return strings.HasSuffix(name, "."+kind+".yaml") || strings.HasSuffix(name, "."+kind+".yml")
@@ -73,7 +71,7 @@ func IsYAML(name string) bool {
 	return extension == ".yaml" || extension == ".yml"
 }
 
-// ReadFlow reads a flow's file. Of one past the size limit it reads only enough for the checker to refuse it.
+// ReadFlow reads a flow's file or an agent file. Of one past the size limit it reads only enough for the checker to refuse it.
 func ReadFlow(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {

@@ -1,4 +1,5 @@
-// Package enroll turns an agent's URL or card into a registration.
+// Package enroll turns what an operator says about an agent into a
+// registration, and checks that a registered agent can be called.
 package enroll
 
 import (
@@ -7,12 +8,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/internal/agentfile"
 	"github.com/reachflow/reachflow/internal/fault"
+	"github.com/reachflow/reachflow/internal/peer"
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/registry"
@@ -20,51 +22,100 @@ import (
 
 const fetchTimeout = 10 * time.Second
 
-// Request names an instance of an agent by its URL, its Card or both. A Card is not fetched.
-type Request struct {
-	protocol.Origin
-	URL  string
-	Card json.RawMessage
-	// Agent and Instance default to the card's name and an id made from the URL.
-	Agent, Instance string
+// Credentials reveals the secrets that an agent's auth names. One that is missing is a *plan.Error.
+type Credentials interface {
+	Credential(ctx context.Context, namespace string, auth peer.Auth) (a2a.Credential, error)
+}
+
+// Service registers and checks agents.
+type Service struct {
+	Agents      *a2a.Client
+	Registry    *registry.Registry
+	Credentials Credentials
+}
+
+// enrollment is what the registry keeps as an instance's endpoint: the address
+// that calls read, and beside it what a check needs to repeat the registration.
+type enrollment struct {
+	peer.Address
+	// Source is the registration without its auth, card and skills. It has a URL only if the card was fetched.
+	Source source  `json:"source,omitzero"`
+	Smoke  []trial `json:"smoke,omitempty"`
+}
+
+type source struct {
+	URL      string `json:"url,omitempty"`
+	Endpoint string `json:"endpoint,omitempty"`
+	Protocol string `json:"protocol,omitempty"`
+	CardKey  string `json:"card_key,omitempty"`
 }
 
 // Register adds the instance to the registry, or updates it, and returns its
 // agent with warnings. A card that cannot be fetched or read is a fault.Invalid.
-func Register(ctx context.Context, agents *a2a.Client, into *registry.Registry, r Request) (registry.Agent, []string, error) {
-	r.URL = strings.TrimSpace(r.URL)
-	if u, err := url.Parse(r.URL); err == nil && u.User != nil {
-		return registry.Agent{}, nil, fault.Invalid.Errorf("url %s holds a credential, which everyone who lists agents would see; leave it out", u.Redacted())
+// An agent whose card is known registers even if it does not answer.
+func (s Service) Register(ctx context.Context, o protocol.Origin, f *agentfile.File) (registry.Agent, []string, error) {
+	credential, err := s.credential(ctx, o.Namespace, f.Auth)
+	if missing, ok := errors.AsType[*plan.Error](err); ok {
+		err = fault.Invalid.Errorf("%s", missing.Message)
 	}
-	card, err := readCard(ctx, agents, r)
-	if err != nil {
-		return registry.Agent{}, nil, fault.Invalid.Errorf("%s", reason(err))
-	}
-	contracts, warnings, err := readContracts(card)
 	if err != nil {
 		return registry.Agent{}, nil, err
 	}
-	endpoint, err := json.Marshal(card.Endpoint)
+	card, err := s.readCard(ctx, f, credential)
+	if err != nil {
+		return registry.Agent{}, nil, fault.Invalid.Errorf("%s", err)
+	}
+	silence := s.Agents.Probe(ctx, card)
+	skills, warnings, err := f.Offer(card)
+	if err != nil {
+		return registry.Agent{}, nil, fault.Invalid.Errorf("%w", err)
+	}
+	warnings = append(card.Warnings, warnings...)
+	if silence != nil {
+		warnings = append(warnings, fmt.Sprintf("the agent's protocol could not be confirmed, so calls will try %s: %s", way(card.Endpoint), reason(silence)))
+	}
+	endpoint, err := json.Marshal(enroll(f, card.Endpoint, skills))
 	if err != nil {
 		return registry.Agent{}, nil, fmt.Errorf("encoding the agent's endpoint: %w", err)
 	}
-	agent, more, err := into.Register(ctx, registry.Registration{
-		Namespace: r.Namespace, Caller: r.Caller, Agent: cmp.Or(r.Agent, card.Name), Instance: r.Instance,
-		URL: instanceURL(r.URL, card), Description: card.Description, Card: card.Raw, Endpoint: endpoint, Contracts: contracts,
+	agent, more, err := s.Registry.Register(ctx, registry.Registration{
+		Namespace: o.Namespace, Caller: o.Caller, Agent: cmp.Or(f.Agent, card.Name), Instance: f.Instance,
+		URL: instanceURL(f.URL, card), Description: cmp.Or(f.Description, card.Description),
+		Card: card.Raw, Endpoint: endpoint, Contracts: agentfile.Contracts(skills),
 	})
 	return agent, append(warnings, more...), err
 }
 
-func readCard(ctx context.Context, agents *a2a.Client, r Request) (*a2a.Card, error) {
-	if len(r.Card) > 0 && string(r.Card) != "null" {
-		return a2a.ParseCard(r.Card, r.URL)
+func enroll(f *agentfile.File, at a2a.Endpoint, skills []agentfile.Skill) enrollment {
+	e := enrollment{
+		Address: peer.Address{Endpoint: at, Auth: f.Auth},
+		Source:  source{Endpoint: f.Endpoint, Protocol: f.Protocol, CardKey: f.CardKey},
 	}
-	if r.URL == "" {
-		return nil, errors.New(`a registration needs the agent's "url" or its "card"`)
+	if f.Card == nil {
+		e.Source.URL = f.URL
+	}
+	for _, skill := range skills {
+		for _, call := range skill.Smoke {
+			e.Smoke = append(e.Smoke, trial{Skill: skill.Contract.Skill, Version: skill.Contract.Version, Smoke: call})
+		}
+	}
+	return e
+}
+
+func (s Service) credential(ctx context.Context, namespace string, auth peer.Auth) (a2a.Credential, error) {
+	if auth == (peer.Auth{}) {
+		return a2a.Credential{}, nil
+	}
+	return s.Credentials.Credential(ctx, namespace, auth)
+}
+
+func (s Service) readCard(ctx context.Context, f *agentfile.File, credential a2a.Credential) (*a2a.Card, error) {
+	if f.Card != nil {
+		return a2a.ParseCardWith(f.Card, f.URL, f.CardOptions(credential))
 	}
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	card, err := agents.FetchCard(ctx, r.URL)
+	card, err := s.Agents.FetchCardWith(ctx, f.URL, f.CardOptions(credential))
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("the agent did not send its card within %s; is it running?", fetchTimeout)
 	}
@@ -79,27 +130,15 @@ func reason(err error) string {
 	return err.Error()
 }
 
+func way(e a2a.Endpoint) string {
+	return fmt.Sprintf("A2A %s over %s at %s", e.Version, e.Binding, e.URL)
+}
+
 // instanceURL is the same for an agent's base URL and its card's, so that both name one instance.
 func instanceURL(given string, card *a2a.Card) string {
 	base, _, _ := strings.Cut(cmp.Or(given, card.Endpoint.URL), "/.well-known/")
-	return strings.TrimRight(base, "/")
-}
-
-func readContracts(card *a2a.Card) (contracts []plan.Contract, warnings []string, err error) {
-	warnings = append(warnings, card.Warnings...)
-	for _, skill := range card.Skills {
-		contract := plan.Contract{Skill: skill.ID, Version: plan.DefaultVersion}
-		if len(skill.Contract) > 0 {
-			var unknown []string
-			if contract, unknown, err = plan.ParseContract(skill.ID, skill.Contract); err != nil {
-				return nil, nil, fault.Invalid.Errorf("reading the card's contract for skill %q: %w", skill.ID, err)
-			}
-			for _, key := range unknown {
-				warnings = append(warnings, fmt.Sprintf("skill %q: this version of Reachflow does not act on the contract's key %q", skill.ID, key))
-			}
-		}
-		contract.Description = cmp.Or(contract.Description, skill.Description)
-		contracts = append(contracts, contract)
+	if !strings.Contains(base, "://") {
+		base = "grpc://" + base
 	}
-	return contracts, warnings, nil
+	return strings.TrimRight(base, "/")
 }

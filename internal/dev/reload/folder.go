@@ -29,6 +29,8 @@ type folder struct {
 	client *client.Client
 	files  map[string]file
 	warned map[string]bool
+	// agents has the text of each agent file that needs no further try.
+	agents map[string][]byte
 }
 
 // load submits the files that have changed. It returns false if one should be tried again.
@@ -44,7 +46,7 @@ func (f *folder) load(ctx context.Context, project cli.Project) (done bool) {
 			}
 		}
 	}
-	done = true
+	done = f.registerAll(ctx, project.Agents)
 	for _, path := range project.Flows {
 		if err := f.submit(ctx, path); err != nil && ctx.Err() == nil {
 			f.warn(err.Error())

@@ -22,7 +22,7 @@ const (
 	retry = time.Second
 )
 
-// Watch submits the flows under dir, calls ready, and then submits each file
+// Watch registers the agents and submits the flows under dir, calls ready, and then submits each file
 // that changes until ctx ends. It reports a wrong file and goes on.
 func Watch(ctx context.Context, inv *cli.Invocation, c *client.Client, dir string, ready func() error) error {
 	watcher, err := fsnotify.NewWatcher()
@@ -30,7 +30,7 @@ func Watch(ctx context.Context, inv *cli.Invocation, c *client.Client, dir strin
 		return fmt.Errorf("watching %s: %w", dir, err)
 	}
 	defer func() { _ = watcher.Close() }()
-	f := folder{inv: inv, client: c, files: map[string]file{}, warned: map[string]bool{}}
+	f := folder{inv: inv, client: c, files: map[string]file{}, warned: map[string]bool{}, agents: map[string][]byte{}}
 	due := time.NewTimer(retry)
 	due.Stop()
 	load := func() error {

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/reachflow/reachflow/client"
+	"github.com/reachflow/reachflow/dsl"
+	"github.com/reachflow/reachflow/internal/agentfile"
+	"github.com/reachflow/reachflow/internal/plan"
+)
+
+// Registration reads an agent file's text. Its mistakes are a *client.Problem with diagnostics.
+func Registration(source []byte, path string) (r client.Registration, err error) {
+	f, found := agentfile.Parse(source, path)
+	if f == nil {
+		return r, &client.Problem{Detail: path + " has " + count(len(found), "error"), Diagnostics: shownDiagnostics(found)}
+	}
+	return r, recode(f, &r)
+}
+
+// recode copies between two types that have one JSON form.
+func recode(from, to any) error {
+	data, err := json.Marshal(from)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, to)
+}
+
+func shownDiagnostics(found []dsl.Diagnostic) []client.Diagnostic {
+	diagnostics := make([]client.Diagnostic, len(found))
+	for i, d := range found {
+		diagnostics[i] = client.Diagnostic(d)
+	}
+	return diagnostics
+}
+
+// readAgentFiles returns what flows are checked against, and the files' mistakes.
+// The skills count as all there are only if every file names its own.
+func readAgentFiles(paths []string) (against dsl.Options, mistakes []client.Diagnostic, err error) {
+	against.HasRegistry = len(paths) > 0
+	for _, path := range paths {
+		source, err := ReadFlow(path)
+		if err != nil {
+			return against, nil, err
+		}
+		var skills []agentfile.Skill
+		if f, found := agentfile.Parse(source, path); f == nil {
+			mistakes = append(mistakes, shownDiagnostics(found)...)
+		} else if skills, err = f.Known(); err != nil {
+			return against, nil, err
+		}
+		against.HasRegistry = against.HasRegistry && len(skills) > 0
+		against.Contracts = append(against.Contracts, agentfile.Contracts(skills)...)
+	}
+	return against, mistakes, nil
+}
+
+// addRegistered adds the server's contracts, but for those that an agent file replaces.
+func addRegistered(ctx context.Context, c *client.Client, against *dsl.Options) error {
+	agents, err := collect(c.Agents(ctx))
+	if err != nil {
+		return err
+	}
+	local := map[[2]string]bool{}
+	for _, contract := range against.Contracts {
+		local[[2]string{contract.Skill, contract.Version}] = true
+	}
+	for _, agent := range agents {
+		var contracts []plan.Contract
+		if err := recode(agent.Skills, &contracts); err != nil {
+			return fmt.Errorf("reading the contracts of agent %q: %w", agent.Name, err)
+		}
+		for _, contract := range contracts {
+			if !local[[2]string{contract.Skill, contract.Version}] {
+				against.Contracts = append(against.Contracts, contract)
+			}
+		}
+	}
+	against.HasRegistry = true
+	return nil
+}
