@@ -111,8 +111,7 @@ func (a *agent) readAnswer(ctx context.Context, run runs.Run, into *a2a.Task) er
 	case a.skill == "" && run.Output.IsText():
 		return json.Unmarshal(output, &into.Text)
 	case a.skill == "":
-		into.Data = output
-		return nil
+		return a.readOutput(ctx, output, into)
 	}
 	var answer struct {
 		Data, Files json.RawMessage
