@@ -29,11 +29,12 @@ func (s *server) routeFiles() {
 	route(s, huma.Operation{
 		Method: http.MethodPost, Path: "/files", OperationID: "upload-file", Summary: "Store a file, and get its value",
 		Tags: []string{"files"}, MaxBodyBytes: maxUploadBytes, DefaultStatus: http.StatusCreated,
-		RequestBody: &huma.RequestBody{Content: map[string]*huma.MediaType{
-			"*/*":                 {Schema: binary},
-			"multipart/form-data": {Schema: &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{"file": binary}}},
-		}},
 	}, s.uploadFile)
+	// The library would parse a body that it was told of before.
+	s.api.OpenAPI().Paths[prefix+"/files"].Post.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{
+		"*/*":                 {Schema: binary},
+		"multipart/form-data": {Schema: &huma.Schema{Type: huma.TypeObject, Properties: map[string]*huma.Schema{"file": binary}}},
+	}}
 	route(s, huma.Operation{
 		Method: http.MethodGet, Path: "/files/{id}", OperationID: "download-file", Summary: "Download a file", Tags: []string{"files"},
 		Responses: map[string]*huma.Response{"200": {Content: map[string]*huma.MediaType{"*/*": {Schema: binary}}}},

@@ -2,6 +2,8 @@ package api_test
 
 import (
 	"bytes"
+	"context"
+	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
@@ -13,14 +15,19 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/reachflow/reachflow/a2a"
 	"github.com/reachflow/reachflow/client"
 	"github.com/reachflow/reachflow/internal/api"
+	"github.com/reachflow/reachflow/internal/dispatch"
 	"github.com/reachflow/reachflow/internal/files"
+	"github.com/reachflow/reachflow/internal/peer"
 	"github.com/reachflow/reachflow/internal/secrets"
 	"github.com/reachflow/reachflow/internal/store"
+	"github.com/reachflow/reachflow/internal/values"
+	"github.com/reachflow/reachflow/registry"
 )
 
-// newStorage serves only secrets and files, which need no engine.
+// newStorage serves secrets, files and routed calls, which need no engine.
 func newStorage(t *testing.T) *harness {
 	t.Parallel()
 	db, err := store.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "reachflow.db"))
@@ -28,7 +35,15 @@ func newStorage(t *testing.T) *harness {
 	t.Cleanup(func() { assert.NoError(t, db.Close()) })
 	vault, err := secrets.New(db, secrets.NewKey())
 	require.NoError(t, err)
-	server := httptest.NewServer(api.New(api.Config{Secrets: vault, Files: files.New(db, ""), Log: slog.Default()}))
+	log := slog.New(slog.NewTextHandler(t.Output(), nil))
+	kept, skills, agents := files.New(db, ""), registry.New(db, log), a2a.NewClient(a2a.ClientOptions{})
+	t.Cleanup(func() { agents.Close() })
+	server := httptest.NewServer(api.New(api.Config{
+		Secrets: vault, Files: kept, Registry: skills, Agents: agents, Stopping: t.Context(), Log: log,
+		Dispatcher: dispatch.New(dispatch.Config{
+			Registry: skills, Agents: agents, Peers: peer.New(vault), Values: values.New(db), Files: kept, Store: db, Log: log,
+		}),
+	}))
 	t.Cleanup(server.Close)
 	return &harness{t: t, url: server.URL}
 }
@@ -71,4 +86,31 @@ func TestFilesOfAnySizeUpToTheLimit(t *testing.T) {
 	var p *client.Problem
 	require.ErrorAs(t, err, &p)
 	assert.Equal(t, http.StatusRequestEntityTooLarge, p.Status)
+}
+
+func TestARoutedCallTakesAndGivesFiles(t *testing.T) {
+	h := newStorage(t)
+	agent := httptest.NewServer(a2a.NewHandler(a2a.Agent{
+		Name: "crier", Skills: []a2a.Skill{{ID: "shout", Name: "Shout"}},
+		Handle: func(_ context.Context, m a2a.Message) (a2a.Task, error) {
+			task := a2a.Task{Done: true, Text: "done", Usage: a2a.Usage{InputTokens: 2, OutputTokens: 3}}
+			for _, f := range m.Files {
+				task.Files = append(task.Files, a2a.File{Name: "loud-" + f.Name, Bytes: bytes.ToUpper(f.Bytes)})
+			}
+			return task, nil
+		},
+	}))
+	defer agent.Close()
+	h.register(byURL(agent.URL))
+
+	file := expect[client.File](h, http.StatusCreated, "POST /files?name=a.txt", "hello")
+	answer := expect[client.Answer](h, http.StatusOK, "POST /skills/shout/calls", fmt.Sprintf(`{"files": [{"url": %q}]}`, file.URL))
+	assert.EqualValues(t, 5, answer.Usage.Tokens)
+	require.Len(t, answer.Files, 1)
+	assert.Equal(t, "loud-a.txt", answer.Files[0].Name)
+	body, err := io.ReadAll(h.send("GET ^"+answer.Files[0].URL, "").Body)
+	require.NoError(t, err)
+	assert.Equal(t, "HELLO", string(body))
+
+	assert.Equal(t, "invalid_input", h.refused(http.StatusUnprocessableEntity, "POST /skills/shout/calls", `{"files": ["a.txt"]}`).Failure.Type)
 }
