@@ -1,49 +1,25 @@
 package a2a
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
-
-	sdk "github.com/a2aproject/a2a-go/v2/a2a"
 )
 
 // historyLength is how much history is asked for: the last message, where some
 // agents leave their answer.
 const historyLength = 1
 
-// rawTask is the part of an A2A task that a caller needs, with data left as bytes.
-type rawTask struct {
-	ID        string `json:"id"`
-	ContextID string `json:"contextId"`
-	Status    struct {
-		State   sdk.TaskState `json:"state"`
-		Message rawMessage    `json:"message"`
-	} `json:"status"`
-	Artifacts []rawMessage `json:"artifacts"`
-	History   []rawMessage `json:"history"`
-}
-
-// rawMessage is a message or an artifact.
-type rawMessage struct {
-	ContextID string          `json:"contextId"`
-	Role      sdk.MessageRole `json:"role"`
-	Parts     []struct {
-		Text string          `json:"text"`
-		Data json.RawMessage `json:"data"`
-		URL  string          `json:"url"`
-		Raw  json.RawMessage `json:"raw"`
-	} `json:"parts"`
-}
-
 // content is what some parts hold together.
 type content struct {
-	data    json.RawMessage
-	text    string
-	hasFile bool
+	data  json.RawMessage
+	text  string
+	files []File
 }
 
-func (c content) empty() bool { return c.data == nil && c.text == "" && !c.hasFile }
+func (c content) empty() bool { return c.data == nil && c.text == "" && len(c.files) == 0 }
 
 func (m rawMessage) content() content { return gather("\n", m) }
 
@@ -60,7 +36,9 @@ func gather(between string, sources ...rawMessage) content {
 			if present(part.Data) {
 				c.data = part.Data
 			}
-			c.hasFile = c.hasFile || part.URL != "" || present(part.Raw)
+			if part.URL != "" || part.Raw != nil {
+				c.files = append(c.files, File{Name: part.Filename, MediaType: part.MediaType, URL: part.URL, Bytes: part.Raw})
+			}
 		}
 		if len(texts) > 0 {
 			lines = append(lines, strings.Join(texts, between))
@@ -70,40 +48,37 @@ func gather(between string, sources ...rawMessage) content {
 	return c
 }
 
-func (c content) answer(t Task) (Task, error) {
-	if c.hasFile && c.data == nil && c.text == "" {
-		return t, errorf(agentError, codeInvalidAnswer, "the agent answered only with a file, and this version of Reachflow reads text and data parts")
-	}
-	t.Done, t.Data, t.Text = true, c.data, c.text
-	return t, nil
+// known is what stays true of t whatever state it is found in next.
+func (t Task) known() Task {
+	return Task{ID: t.ID, ContextID: t.ContextID, Usage: t.Usage, Answered: t.Answered}
 }
 
-// endings are the states in which a task gives no answer.
-var endings = map[sdk.TaskState]struct{ code, what string }{
-	sdk.TaskStateFailed:        {"failed", "failed the task"},
-	sdk.TaskStateRejected:      {"rejected", "rejected the task"},
-	sdk.TaskStateCanceled:      {"canceled", "canceled the task"},
-	sdk.TaskStateInputRequired: {"input_required", "asked for more input, which this version of Reachflow cannot give"},
-	sdk.TaskStateAuthRequired:  {"auth_required", "asked for authorization, which this version of Reachflow cannot give"},
-}
-
-func (r *rawTask) read() (Task, error) {
-	t := Task{ID: r.ID, ContextID: r.ContextID}
-	if r.Status.State == sdk.TaskStateCompleted {
-		return r.result().answer(t)
+// read gives the task's state, on top of what was known of it before.
+func (r *rawTask) read(before Task) (Task, error) {
+	t := before.known()
+	if r.ID != "" {
+		t.ID = r.ID
 	}
-	if ending, ok := endings[r.Status.State]; ok {
-		said := r.Status.Message.content()
-		if said.empty() {
-			said = r.result()
-		}
-		return t, errorf(agentError, ending.code, "the agent %s", ending.what).saying(said.text, said.data)
+	if r.ContextID != "" {
+		t.ContextID = r.ContextID
 	}
-	if r.Status.State == sdk.TaskStateUnspecified {
-		return t, errorf(agentError, codeInvalidAnswer, "the agent's task is in no state that A2A 1.0 defines")
+	if usage, ok := r.usage(); ok {
+		t.Usage = usage
 	}
-	if r.ID == "" {
-		return t, errorf(agentError, codeInvalidAnswer, "the agent began a task with no id, which cannot be followed")
+	switch s := r.Status.State; {
+	case s == stateCompleted:
+		c := r.result()
+		t.Done, t.Data, t.Text, t.Files = true, c.data, c.text, c.files
+	case s == stateFailed || s == stateRejected || s == stateCanceled:
+		said := r.said()
+		return t, errorf(agentError, string(s), "the agent %s the task", s).saying(said.text, said.data)
+	case !s.busy() && !s.asking():
+		return t, errorf(agentError, codeInvalidAnswer, "the agent's task is in the state %q, which says nothing of the work", excerpt(string(s)))
+	case t.ID == "":
+		return t, errorf(agentError, codeInvalidAnswer, "the agent began a task with no id, which cannot be followed").saying(r.said().text, nil)
+	case s.asking() && !r.Status.asks(t.Answered):
+		said := r.said()
+		t.Question = &Question{ID: r.Status.questionID(), Text: said.text, Data: said.data, Auth: s == stateAuthRequired}
 	}
 	return t, nil
 }
@@ -118,9 +93,74 @@ func (r *rawTask) result() content {
 		return c
 	}
 	for _, m := range slices.Backward(r.History) {
-		if m.Role == sdk.MessageRoleAgent {
+		if m.from("agent") {
 			return m.content()
 		}
 	}
 	return content{}
+}
+
+// said is what the agent says of the state that the task is in.
+func (r *rawTask) said() content {
+	if c := r.Status.Message.content(); !c.empty() {
+		return c
+	}
+	return r.result()
+}
+
+// progress is what the agent says of work that goes on.
+func (r *rawTask) progress() string {
+	if !r.Status.State.busy() || r.Status.Message.from("user") {
+		return ""
+	}
+	return excerpt(r.Status.Message.content().text)
+}
+
+// questionID has one half for what is asked and one for when.
+func (s rawStatus) questionID() string {
+	what := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", s.State, s.Message.MessageID, s.Message.content().text))
+	when := sha256.Sum256(s.Timestamp)
+	return fmt.Sprintf("%x-%x", what[:8], when[:8])
+}
+
+// asks reports whether the status is still that of the question with this id.
+func (s rawStatus) asks(id string) bool {
+	what, when, _ := strings.Cut(s.questionID(), "-")
+	sameWhat, sameWhen := strings.HasPrefix(id, what), strings.HasSuffix(id, when)
+	switch {
+	case s.Message.MessageID != "":
+		return sameWhat
+	case len(s.Message.Parts) == 0:
+		// On a reply, an agent may move its question to the history before it changes state.
+		return sameWhen
+	}
+	return sameWhat && sameWhen
+}
+
+// usage looks in the task's metadata, then in that of the places where an answer may be.
+func (r *rawTask) usage() (Usage, bool) {
+	for _, places := range [][]rawMessage{{{Metadata: r.Metadata}}, {r.Status.Message}, r.Artifacts, r.History} {
+		for _, m := range slices.Backward(places) {
+			if reported := member(m.Metadata, usageKey); present(reported) && !m.from("user") {
+				return Usage{
+					InputTokens:  int64(amount(reported, inputTokensKey)),
+					OutputTokens: int64(amount(reported, outputTokensKey)),
+					Cost:         amount(reported, costKey),
+				}, true
+			}
+		}
+	}
+	return Usage{}, false
+}
+
+// maxAmount keeps the sums of what agents report far from overflow.
+const maxAmount = 1e12
+
+// amount is 0 for what is not a count: a flawed report must not cost the answer.
+func amount(usage json.RawMessage, key string) float64 {
+	var n float64
+	if json.Unmarshal(member(usage, key), &n) != nil {
+		return 0
+	}
+	return min(max(n, 0), maxAmount)
 }

@@ -2,97 +2,93 @@ package a2a
 
 import (
 	"context"
-	"errors"
-	"net"
+	"encoding/json"
 	"net/http"
 	"time"
+
+	sdk "github.com/a2aproject/a2a-go/v2/a2a"
+	"github.com/a2aproject/a2a-go/v2/a2aclient"
+	"google.golang.org/grpc"
 )
 
 // ClientOptions configures a Client. The zero value is ready for use.
 type ClientOptions struct {
-	// Transport replaces the client's own. It must not repeat requests.
+	// Transport replaces the client's own on JSON-RPC and HTTP+JSON. It must not
+	// repeat requests, and must be an *http.Transport if a credential has TLS.
 	Transport http.RoundTripper
 }
 
-// Client calls agents. It is safe for concurrent use and reuses connections.
+// Client calls agents. It is safe for concurrent use, and reuses connections
+// and OAuth2 tokens.
 //
 // A call has no time limit but its context's, and carries that context's trace
-// as a traceparent header. Send, Follow and Cancel fail with an *Error, or with
-// ctx.Err() if the context has ended. An answer may hold up to 64 MiB.
+// as a traceparent header. It fails with an *Error, or with ctx.Err() if the
+// context has ended. An answer may hold up to 64 MiB.
 type Client struct {
-	transport http.RoundTripper
+	transport   http.RoundTripper
+	transports  *cache[TLS, *http.Transport]
+	connections *cache[grpcTarget, *grpc.ClientConn]
+	tokens      *cache[tokenKey, *tokenSource]
 	// patience is how long Follow bears with an agent that does not answer.
 	patience time.Duration
+	// quiet is how long Follow trusts a stream that says nothing.
+	quiet time.Duration
 }
 
 // NewClient returns a client, to be closed after use.
 func NewClient(o ClientOptions) *Client {
 	if o.Transport == nil {
-		o.Transport = &http.Transport{
-			Proxy:               http.ProxyFromEnvironment,
-			DialContext:         (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
-			TLSHandshakeTimeout: 10 * time.Second,
-			ForceAttemptHTTP2:   true,
-			MaxIdleConnsPerHost: 256,
-			// Node and uvicorn close an idle connection after 5 s. A message
-			// that crossed such a close would have an unknown outcome.
-			IdleConnTimeout: 4 * time.Second,
-		}
+		o.Transport = newTransport()
 	}
-	return &Client{transport: o.Transport, patience: 10 * time.Second}
+	return &Client{
+		transport:   o.Transport,
+		transports:  newCache(func(_ TLS, t *http.Transport) { t.CloseIdleConnections() }),
+		connections: newCache(func(_ grpcTarget, conn *grpc.ClientConn) { _ = conn.Close() }),
+		tokens:      newCache[tokenKey, *tokenSource](nil),
+		patience:    10 * time.Second,
+		quiet:       2 * time.Second,
+	}
 }
 
-// Close closes the connections that are not in use.
+// Close closes the gRPC connections, and the others that are not in use.
 func (c *Client) Close() {
 	(&http.Client{Transport: c.transport}).CloseIdleConnections()
-}
-
-// Send sends m once, and asks the agent to return without waiting for the work
-// to end: pass a Task that is not Done to Follow. A task that has failed is an
-// error, with the Task's ID still set.
-func (c *Client) Send(ctx context.Context, to Endpoint, m Message) (Task, error) {
-	w, err := c.wireTo(to)
-	if err != nil {
-		return Task{}, err
-	}
-	task, err := w.send(ctx, m)
-	// A deadline that passed before the message went out leaves no doubt.
-	if e, ok := errors.AsType[*Error](err); ok && e.Type == unreachable && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return task, err
-	}
-	return task, orContext(ctx, err)
+	c.transports.values.Purge()
+	c.connections.values.Purge()
 }
 
 // Cancel asks the agent to stop a task. A task that has ended, or that the
 // agent does not know or cannot stop, is not an error: Follow tells what
 // became of it.
 func (c *Client) Cancel(ctx context.Context, to Endpoint, taskID string) error {
-	w, err := c.wireTo(to)
-	if err != nil {
+	_, err := c.result(ctx, to, func(t a2aclient.Transport, p a2aclient.ServiceParams) error {
+		_, err := t.CancelTask(ctx, p, &sdk.CancelTaskRequest{Tenant: to.Tenant, ID: to.taskID(taskID)})
 		return err
-	}
-	if err = w.cancel(ctx, taskID); hasCode(err, codeTaskNotFound) {
+	})
+	if refusedFor(err, reasonTaskNotFound, reasonNotCancelable) {
 		return nil
 	}
 	return orContext(ctx, err)
 }
 
-// wire is one protocol version on one binding. Its errors are *Error.
-type wire interface {
-	send(ctx context.Context, m Message) (Task, error)
-	// get fails only if the task could not be read, not if the task has failed.
-	get(ctx context.Context, taskID string) (*rawTask, error)
-	cancel(ctx context.Context, taskID string) error
+// Ping makes a call that starts no work. It returns nil if the agent speaks the
+// endpoint's version and binding, and "denied" if it refuses the credential.
+func (c *Client) Ping(ctx context.Context, at Endpoint) error {
+	_, err := c.getTask(ctx, at, string(sdk.NewTaskID()), 0)
+	// To refuse the id, or the operation, the agent must know the method.
+	if refusedFor(err, reasonTaskNotFound, reasonInvalidParams, reasonUnsupported) {
+		return nil
+	}
+	return orContext(ctx, err)
 }
 
-func (c *Client) wireTo(e Endpoint) (wire, error) {
-	if !e.spoken() {
-		return nil, errorf(unreachable, "", "the agent speaks %s, and this version of Reachflow calls only %s", e.protocol(), spokenProtocol)
-	}
-	if _, err := parseHTTPURL(e.URL); err != nil {
-		return nil, errorf(unreachable, "", "cannot reach the agent: %v", err)
-	}
-	return jsonRPC{transport: c.transport, endpoint: e}, nil
+// extendedCard returns the card that the agent shows to callers it has authenticated.
+func (c *Client) extendedCard(ctx context.Context, at Endpoint) (json.RawMessage, error) {
+	card, err := c.result(ctx, at, func(t a2aclient.Transport, p a2aclient.ServiceParams) error {
+		_, err := t.GetExtendedAgentCard(ctx, p, &sdk.GetExtendedAgentCardRequest{Tenant: at.Tenant})
+		return err
+	})
+	return card, orContext(ctx, err)
 }
 
 func orContext(ctx context.Context, err error) error {

@@ -99,7 +99,10 @@ func TestClassifiesReplies(t *testing.T) {
 		{200, sent(taskIn("FAILED", saysWhy, "")), agentError, "failed"},
 		{200, sent(taskIn("REJECTED", saysWhy, "")), agentError, "rejected"},
 		{200, sent(taskIn("CANCELED", saysWhy, "")), agentError, "canceled"},
-		{200, sent(taskIn("INPUT_REQUIRED", saysWhy, "")), agentError, "input_required"},
+		{200, `{"result":{"why":`, agentError, codeInvalidAnswer},
+		{200, `{"result":"why"}`, agentError, codeInvalidAnswer},
+		{200, `{"error":"why"}`, agentError, "0"},
+		{413, "why", tooLarge, "413"},
 	} {
 		t.Run(c.kind+" "+c.code, func(t *testing.T) {
 			client, at := serve(t, answering(c.status, c.body))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	sdk "github.com/a2aproject/a2a-go/v2/a2a"
@@ -11,16 +12,21 @@ import (
 
 const (
 	bindingJSONRPC = string(sdk.TransportProtocolJSONRPC)
+	bindingREST    = string(sdk.TransportProtocolHTTPJSON)
+	bindingGRPC    = string(sdk.TransportProtocolGRPC)
 	currentVersion = string(sdk.Version)
-	spokenProtocol = "A2A " + currentVersion + " over " + bindingJSONRPC
+	legacyVersion  = "0.3"
+	spokenProtocol = "A2A 1.0 and 0.3 over JSONRPC, HTTP+JSON and GRPC"
 )
 
 // Endpoint is where and how an agent is called. Its JSON form may be stored.
 type Endpoint struct {
+	// URL may be a bare host and port on gRPC. That form has TLS only on port
+	// 443 or with a TLS credential.
 	URL string `json:"url"`
-	// Binding is "JSONRPC" if empty.
+	// Binding is "JSONRPC", as it is if empty, "HTTP+JSON" or "GRPC".
 	Binding string `json:"binding"`
-	// Version is the protocol's, and "1.0" if empty.
+	// Version is the protocol's: "1.0", as it is if empty, or "0.3".
 	Version string `json:"version"`
 	// Tenant tells apart agents that share one URL.
 	Tenant string `json:"tenant,omitempty"`
@@ -31,13 +37,27 @@ type Endpoint struct {
 	Credential Credential `json:"-"`
 }
 
+func (e Endpoint) binding() string { return strings.ToUpper(cmp.Or(e.Binding, bindingJSONRPC)) }
+
+// version is the one that is written, or "" for one that is not. Agents older than 0.3 are called as 0.3.
+func (e Endpoint) version() string {
+	switch major, _, _ := strings.Cut(e.Version, "."); major {
+	case "", "1":
+		return currentVersion
+	case "0":
+		return legacyVersion
+	}
+	return ""
+}
+
+func (e Endpoint) legacy() bool { return e.version() == legacyVersion }
+
 func (e Endpoint) spoken() bool {
-	major, _, _ := strings.Cut(cmp.Or(e.Version, currentVersion), ".")
-	return major == "1" && strings.EqualFold(cmp.Or(e.Binding, bindingJSONRPC), bindingJSONRPC)
+	return e.version() != "" && slices.Contains([]string{bindingJSONRPC, bindingREST, bindingGRPC}, e.binding())
 }
 
 func (e Endpoint) protocol() string {
-	return fmt.Sprintf("A2A %s over %s", cmp.Or(e.Version, currentVersion), cmp.Or(e.Binding, bindingJSONRPC))
+	return fmt.Sprintf("A2A %s over %s", cmp.Or(e.Version, currentVersion), e.binding())
 }
 
 func parseHTTPURL(address string) (*url.URL, error) {

@@ -2,9 +2,9 @@ package a2a
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
-	"net/http"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 )
@@ -38,13 +38,15 @@ type Error struct {
 	// Type is one of the flow language's error types. With "unreachable" and
 	// "rate_limited" the agent did not take the work.
 	Type string
-	// Code is the task's state, the HTTP status or the JSON-RPC code, if there is one.
+	// Code is the task's state, or the HTTP, JSON-RPC or gRPC code, if there is one.
 	Code    string
 	Message string
 	// Details is the data that came with the failure, unless it is past 16 KiB.
 	Details json.RawMessage
 	// RetryAfter is how long the agent asked to be left alone.
 	RetryAfter time.Duration
+
+	reason reason
 }
 
 func (e *Error) Error() string { return e.Type + ": " + e.Message }
@@ -72,30 +74,8 @@ func excerpt(words string) string {
 	return strings.ToValidUTF8(words, "")
 }
 
-// statusError classifies a reply whose status is not a success.
-func statusError(r *reply) *Error {
-	e := errorf(agentError, strconv.Itoa(r.status), "the agent at %s answered HTTP %d", r.host, r.status)
-	switch r.status {
-	case http.StatusServiceUnavailable:
-		e.Type = unreachable
-	case http.StatusTooManyRequests:
-		e.Type = rateLimited
-	case http.StatusUnauthorized, http.StatusForbidden:
-		e.Type = denied
-	}
-	if to := r.header.Get("Location"); to != "" {
-		e.Message += fmt.Sprintf(", a redirect to %q, which calls do not follow; put that address in its card", excerpt(to))
-	}
-	e.RetryAfter = retryAfter(r.header.Get("Retry-After"))
-	return e
-}
-
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		return min(time.Duration(seconds)*time.Second, maxRetryAfter)
-	}
-	if at, err := http.ParseTime(header); err == nil {
-		return min(max(time.Until(at), 0), maxRetryAfter)
-	}
-	return 0
+// refusedFor reports whether err is an agent's refusal for one of the reasons.
+func refusedFor(err error, reasons ...reason) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && slices.Contains(reasons, e.reason)
 }

@@ -3,55 +3,42 @@ package a2a
 import (
 	"errors"
 	"io"
+	"net"
 	"net/http"
+	"strings"
 	"sync"
 
 	"go.opentelemetry.io/otel/propagation"
 )
 
-// reply is a whole HTTP response.
-type reply struct {
-	host   string
-	status int
-	header http.Header
-	body   []byte
+// exchange sends req at most once, and follows no redirect, which would send
+// it again. Its error tells whether the agent can have seen the request.
+func exchange(transport http.RoundTripper, req *http.Request) (*http.Response, *Error) {
+	propagation.TraceContext{}.Inject(req.Context(), propagation.HeaderCarrier(req.Header))
+	var body *onceBody
+	if req.ContentLength > 0 {
+		// net/http repeats a request, on HTTP/1 and HTTP/2, only if it can get the body again.
+		body = &onceBody{source: req.Body, left: req.ContentLength}
+		req.Body, req.GetBody = body, nil
+	}
+	resp, err := transport.RoundTrip(req)
+	switch {
+	case err == nil:
+		return resp, nil
+	case refusedCertificate(err):
+		return nil, errorf(denied, "", "the agent at %s refused the TLS handshake: %v; check the client certificate", req.URL.Host, err)
+	case body != nil && body.seal():
+		return nil, errCut(req.URL.Host, err)
+	}
+	return nil, errUnreachable(req.URL.Host, err)
 }
 
-func (r *reply) ok() bool { return r.status/100 == 2 }
-
-// exchange sends req at most once and reads the reply. Its error is an *Error
-// that tells whether the agent can have seen the request.
-func exchange(transport http.RoundTripper, req *http.Request) (*reply, error) {
-	req = req.Clone(req.Context())
-	propagation.TraceContext{}.Inject(req.Context(), propagation.HeaderCarrier(req.Header))
-	// net/http repeats a request, on HTTP/1 and HTTP/2, only if it can get the body again.
-	body := &onceBody{source: req.Body, left: req.ContentLength}
-	req.Body, req.GetBody = body, nil
-
-	host := req.URL.Host
-	resp, err := transport.RoundTrip(req)
-	if err != nil {
-		if body.seal() {
-			return nil, errorf(outcomeUnknown, "", "the connection to the agent at %s failed after the request was sent, so it may have done the work: %v", host, err)
-		}
-		return nil, errorf(unreachable, "", "cannot reach the agent at %s: %v; is it running?", host, err)
-	}
-	defer func() { _ = resp.Body.Close() }()
-
-	r := &reply{host: host, status: resp.StatusCode, header: resp.Header}
-	if !r.ok() {
-		// The status decides the error; the body only adds words, however much of it arrives.
-		r.body, _ = io.ReadAll(io.LimitReader(resp.Body, 4*maxDetailsBytes))
-		return r, nil
-	}
-	r.body, err = readBody(resp, maxBodyBytes)
-	if errors.Is(err, errPastLimit) {
-		return nil, errorf(tooLarge, "", "the answer of the agent at %s is past the limit of %d MiB", host, maxBodyBytes>>20)
-	}
-	if err != nil {
-		return nil, errorf(outcomeUnknown, "", "the answer of the agent at %s was cut short, so it may have done the work: %v", host, err)
-	}
-	return r, nil
+// refusedCertificate reports whether the peer sent a TLS alert about a
+// certificate. On TLS 1.3 that comes after the request was written, which the
+// peer has then not read.
+func refusedCertificate(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && op.Op == "remote error" && strings.Contains(op.Err.Error(), "certificate")
 }
 
 var errPastLimit = errors.New("the body is past its limit")

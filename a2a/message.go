@@ -1,13 +1,10 @@
 // Package a2a holds all that knows the A2A protocol: reading agent cards,
-// calling agents, and serving a function as an agent. It speaks A2A 1.0 over
-// JSON-RPC. Data stays raw JSON in both directions, so numbers are exact.
+// calling agents, and serving a function as an agent. It calls A2A 1.0 and 0.3
+// over JSON-RPC, HTTP+JSON and gRPC. Data stays raw JSON in both directions, so
+// numbers are exact, except on gRPC, which has only 64-bit floats.
 package a2a
 
-import (
-	"encoding/json"
-
-	sdk "github.com/a2aproject/a2a-go/v2/a2a"
-)
+import "encoding/json"
 
 // maxBodyBytes caps a request or an answer: 64 MiB of content, and room for
 // the envelope around it.
@@ -19,6 +16,15 @@ const (
 	versionKey   = "skillVersion"
 	operationKey = "operationId"
 	callerKey    = "caller"
+	callTokenKey = "callToken"
+)
+
+// The keys of the usage in an answer's metadata.
+const (
+	usageKey        = "usage"
+	inputTokensKey  = "input_tokens"
+	outputTokensKey = "output_tokens"
+	costKey         = "cost"
 )
 
 // Message is one request for work. It is all that an agent receives.
@@ -88,33 +94,10 @@ type Task struct {
 	// Answered is the ID of a question that has had its reply, and is not
 	// reported again. Send copies it from Message.Answers.
 	Answered string
-}
 
-func (m Message) toSDK() *sdk.Message {
-	out := sdk.NewMessage(sdk.MessageRoleUser, toParts(m.Data, m.Text)...)
-	if m.ID != "" {
-		out.ID = m.ID
-	}
-	for key, value := range map[string]string{
-		skillKey: m.Skill, versionKey: m.Version, operationKey: m.OperationID, callerKey: m.Caller,
-	} {
-		if value != "" {
-			out.SetMeta(key, value)
-		}
-	}
-	return out
-}
-
-// toParts gives at least one part, as the protocol demands.
-func toParts(data json.RawMessage, text string) []*sdk.Part {
-	var parts []*sdk.Part
-	if text != "" || !present(data) {
-		parts = append(parts, sdk.NewTextPart(text))
-	}
-	if present(data) {
-		parts = append(parts, sdk.NewDataPart(data))
-	}
-	return parts
+	stream *stream
+	// said is the progress that Follow reported last.
+	said string
 }
 
 func present(data json.RawMessage) bool {

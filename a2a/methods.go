@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"time"
 
 	sdk "github.com/a2aproject/a2a-go/v2/a2a"
@@ -33,15 +34,23 @@ func (s *methods) SendMessage(ctx context.Context, req *sdk.SendMessageRequest) 
 		return nil, err
 	}
 	work, stop := context.WithCancel(context.WithoutCancel(ctx))
-	task := s.tasks.begin(cmp.Or(req.Message.ContextID, sdk.NewContextID()), stop)
-	go func() { s.tasks.end(task, s.agent.perform(work, m)) }()
+	var task *servedTask
+	var turn <-chan struct{}
+	if m.TaskID == "" {
+		m.ContextID = cmp.Or(m.ContextID, sdk.NewContextID())
+		task, turn = s.tasks.begin(m, stop)
+	} else if task, turn, err = s.tasks.resume(&m, stop); err != nil {
+		stop()
+		return nil, err
+	}
+	go func() { s.tasks.settle(task, s.agent.perform(work, m)) }()
 
 	var enough <-chan time.Time
 	if req.Config != nil && req.Config.ReturnImmediately {
 		enough = time.After(quickAnswer)
 	}
 	select {
-	case <-task.ended:
+	case <-turn:
 	case <-enough:
 	case <-ctx.Done():
 	}
@@ -50,21 +59,19 @@ func (s *methods) SendMessage(ctx context.Context, req *sdk.SendMessageRequest) 
 
 func (s *methods) accept(ctx context.Context, in *sdk.Message) (Message, error) {
 	c, ok := ctx.Value(contentKey{}).(content)
-	switch {
-	case !ok || in == nil || in.ID == "" || len(in.Parts) == 0:
+	if !ok || in == nil || in.ID == "" || len(in.Parts) == 0 {
 		return Message{}, fmt.Errorf("%w: a message needs a messageId and parts", sdk.ErrInvalidParams)
-	case in.TaskID != "":
-		return Message{}, fmt.Errorf("%w: this agent takes one message a task", sdk.ErrUnsupportedOperation)
-	case c.hasFile:
-		return Message{}, fmt.Errorf("%w: this agent takes text and data parts", sdk.ErrUnsupportedContentType)
 	}
 	meta := func(key string) string {
 		value, _ := in.Metadata[key].(string)
 		return value
 	}
 	m := Message{
-		ID: in.ID, Data: c.data, Text: c.text,
+		ID: in.ID, Data: c.data, Text: c.text, Files: c.files, ContextID: in.ContextID, TaskID: string(in.TaskID), CallToken: meta(callTokenKey),
 		Skill: meta(skillKey), Version: meta(versionKey), OperationID: meta(operationKey), Caller: meta(callerKey),
+	}
+	if m.TaskID != "" {
+		return m, nil
 	}
 	var ids []string
 	for _, skill := range s.agent.Skills {
@@ -83,23 +90,68 @@ func (a Agent) perform(ctx context.Context, m Message) (o outcome) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			slog.ErrorContext(ctx, "agent panicked", "agent", a.Name, "skill", m.Skill, "cause", cause, "stack", string(debug.Stack()))
-			o = outcome{state: sdk.TaskStateFailed, text: "the agent crashed; see its log"}
+			o = failed("the agent crashed; see its log", nil)
 		}
 	}()
 	answer, err := a.Handle(ctx, m)
-	o = outcome{state: sdk.TaskStateCompleted, data: answer.Data, text: answer.Text}
+	o = outcome{state: sdk.TaskStateCompleted, content: content{data: answer.Data, text: answer.Text, files: answer.Files}}
 	if e, ok := errors.AsType[*Error](err); ok {
-		o = outcome{state: sdk.TaskStateFailed, data: e.Details, text: e.Message}
-		if e.Type == invalidInput {
+		if o = failed(e.Message, e.Details); e.Type == invalidInput {
 			o.state = sdk.TaskStateRejected
 		}
 	} else if err != nil {
-		o = outcome{state: sdk.TaskStateFailed, text: err.Error()}
+		o = failed(err.Error(), nil)
+	} else if q := answer.Question; q != nil {
+		o = outcome{state: sdk.TaskStateInputRequired, content: content{data: q.Data, text: q.Text}, question: q.ID}
+		if q.Auth {
+			o.state = sdk.TaskStateAuthRequired
+		}
 	}
 	if len(o.data) > 0 && !json.Valid(o.data) {
-		return outcome{state: sdk.TaskStateFailed, text: "the agent made data that is not JSON"}
+		o = failed("the agent made data that is not JSON", nil)
 	}
+	o.usage = answer.Usage
 	return o
+}
+
+func failed(words string, details json.RawMessage) outcome {
+	return outcome{state: sdk.TaskStateFailed, content: content{data: details, text: words}}
+}
+
+// ListTasks needs a context. Callers are not told apart, so a list of all would show one's answers to another.
+func (s *methods) ListTasks(_ context.Context, req *sdk.ListTasksRequest) (*sdk.ListTasksResponse, error) {
+	if req.ContextID == "" {
+		return nil, fmt.Errorf("%w: this agent lists only the tasks of a contextId", sdk.ErrUnsupportedOperation)
+	}
+	size := cmp.Or(req.PageSize, 50)
+	from, err := strconv.Atoi(cmp.Or(req.PageToken, "0"))
+	if err != nil || from < 0 || size < 1 || size > 100 {
+		return nil, fmt.Errorf("%w: pageSize is 1 to 100, and pageToken comes from the page before", sdk.ErrInvalidParams)
+	}
+	tasks := slices.DeleteFunc(s.tasks.inContext(req.ContextID), func(t *sdk.Task) bool {
+		return req.Status != sdk.TaskStateUnspecified && t.Status.State != req.Status ||
+			req.StatusTimestampAfter != nil && t.Status.Timestamp.Before(*req.StatusTimestampAfter)
+	})
+	page := &sdk.ListTasksResponse{Tasks: []*sdk.Task{}, TotalSize: len(tasks), PageSize: size}
+	if tasks = tasks[min(from, len(tasks)):]; len(tasks) > size {
+		tasks, page.NextPageToken = tasks[:size], strconv.Itoa(from+size)
+	}
+	for _, task := range tasks {
+		if task = withHistory(task, req.HistoryLength); !req.IncludeArtifacts {
+			task.Artifacts = nil
+		}
+		page.Tasks = append(page.Tasks, task)
+	}
+	return page, nil
+}
+
+// withHistory copies a task, with its last messages if length is set.
+func withHistory(task *sdk.Task, length *int) *sdk.Task {
+	shown := *task
+	if length != nil {
+		shown.History = task.History[len(task.History)-min(max(*length, 0), len(task.History)):]
+	}
+	return &shown
 }
 
 func (s *methods) GetTask(_ context.Context, req *sdk.GetTaskRequest) (*sdk.Task, error) {
@@ -107,7 +159,7 @@ func (s *methods) GetTask(_ context.Context, req *sdk.GetTaskRequest) (*sdk.Task
 	if err != nil {
 		return nil, err
 	}
-	return task.snapshot(), nil
+	return withHistory(task.snapshot(), req.HistoryLength), nil
 }
 
 func (s *methods) CancelTask(_ context.Context, req *sdk.CancelTaskRequest) (*sdk.Task, error) {
@@ -115,7 +167,7 @@ func (s *methods) CancelTask(_ context.Context, req *sdk.CancelTaskRequest) (*sd
 	if err != nil {
 		return nil, err
 	}
-	if !s.tasks.end(task, outcome{state: sdk.TaskStateCanceled}) {
+	if !s.tasks.settle(task, outcome{state: sdk.TaskStateCanceled}) {
 		return nil, sdk.ErrTaskNotCancelable
 	}
 	return task.snapshot(), nil
@@ -132,11 +184,6 @@ func (unsupported) SendStreamingMessage(context.Context, *sdk.SendMessageRequest
 
 func (unsupported) SubscribeToTask(context.Context, *sdk.SubscribeToTaskRequest) iter.Seq2[sdk.Event, error] {
 	return noStream
-}
-
-// ListTasks would show one caller's answers to another, since callers are not told apart.
-func (unsupported) ListTasks(context.Context, *sdk.ListTasksRequest) (*sdk.ListTasksResponse, error) {
-	return nil, sdk.ErrUnsupportedOperation
 }
 
 func (unsupported) GetExtendedAgentCard(context.Context, *sdk.GetExtendedAgentCardRequest) (*sdk.AgentCard, error) {

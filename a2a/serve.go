@@ -25,10 +25,13 @@ type Agent struct {
 	URL    string
 	Skills []Skill
 	// Handle does the work, and is called concurrently. Of the Task it returns,
-	// only Data and Text are used. Its context ends when the task is canceled,
-	// not when the caller hangs up. An error or a panic fails the task; an
-	// *Error gives its Message and Details, and with the Type "invalid_input"
-	// rejects the task instead.
+	// Data, Text, Files, Usage and Question are used. With a Question the task
+	// waits, and Handle is called again for the reply, which has the same
+	// ContextID, a TaskID, and the Question's ID in Answers.
+	//
+	// Its context ends when the task is canceled, not when the caller hangs up.
+	// An error or a panic fails the task; an *Error gives its Message and
+	// Details, and with the Type "invalid_input" rejects the task instead.
 	Handle func(ctx context.Context, m Message) (Task, error)
 }
 
@@ -36,8 +39,9 @@ type Agent struct {
 // endpoint at any other, under any prefix. A message for a skill that the agent
 // does not list is refused; one that names none is for its only skill.
 //
-// Tasks live in memory. Past 10,000 running tasks a message gets HTTP 503, and
-// the latest 10,000 that ended are kept, or fewer if they hold over 256 MiB.
+// Tasks live in memory. Past 10,000 that run or wait, a new one gets HTTP 503.
+// The latest 10,000 that ended are kept, or fewer if they hold over 256 MiB.
+// Tasks are listed only by their context.
 func NewHandler(agent Agent) http.Handler {
 	tasks := newTaskTable()
 	return &handler{agent: agent, tasks: tasks, rpc: a2asrv.NewJSONRPCHandler(&methods{agent: agent, tasks: tasks})}
@@ -79,13 +83,16 @@ func (h *handler) serveRPC(w http.ResponseWriter, r *http.Request) {
 	}
 	var request struct {
 		Params struct {
-			Message *rawMessage `json:"message"`
+			Message *struct {
+				rawMessage
+				TaskID string `json:"taskId"`
+			} `json:"message"`
 		} `json:"params"`
 	}
 	ctx := propagation.TraceContext{}.Extract(r.Context(), propagation.HeaderCarrier(r.Header))
 	// a2asrv says what is wrong with a request that does not parse.
 	if json.Unmarshal(body, &request) == nil && request.Params.Message != nil {
-		if h.tasks.full() {
+		if request.Params.Message.TaskID == "" && h.tasks.full() {
 			w.Header().Set("Retry-After", "1")
 			http.Error(w, "The agent has too many tasks running.", http.StatusServiceUnavailable)
 			return

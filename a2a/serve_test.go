@@ -29,7 +29,8 @@ func complete(ctx context.Context, client *Client, at Endpoint, m Message) (Task
 }
 
 func TestMessageAndTraceArriveExactly(t *testing.T) {
-	m := Message{ID: "m", Skill: "echo", Version: "v2", OperationID: "op", Caller: "ci", Text: "hi", Data: json.RawMessage(`{"n":9007199254740993}`)}
+	m := Message{ID: "m", Skill: "echo", Version: "v2", OperationID: "op", Caller: "ci", CallToken: "tok", ContextID: "c",
+		Files: []File{{Name: "a.bin", Bytes: []byte{0, 255}}}, Text: "hi", Data: json.RawMessage(`{"n":9007199254740993}`)}
 	span := trace.NewSpanContext(trace.SpanContextConfig{TraceID: trace.TraceID{1}, SpanID: trace.SpanID{2}})
 	client, root := serve(t, http.StripPrefix("/under", agentThat(func(ctx context.Context, got Message) (Task, error) {
 		assert.Equal(t, m, got)
@@ -92,14 +93,18 @@ func TestFailedWorkFailsItsTask(t *testing.T) {
 
 func TestOnlyEndedTasksAreForgotten(t *testing.T) {
 	table := newTaskTable()
-	running := table.begin("", func() {})
+	begin := func() *servedTask {
+		task, _ := table.begin(Message{}, func() {})
+		return task
+	}
+	running := begin()
 	for range maxEndedTasks + 5 {
-		table.end(table.begin("", func() {}), outcome{state: sdk.TaskStateCompleted})
+		table.settle(begin(), outcome{state: sdk.TaskStateCompleted})
 	}
 	assert.Len(t, table.byID, maxEndedTasks+1)
-	large := outcome{state: sdk.TaskStateCompleted, data: make([]byte, maxEndedBytes/8)}
+	large := outcome{state: sdk.TaskStateCompleted, content: content{data: make([]byte, maxEndedBytes/8)}}
 	for range 10 {
-		table.end(table.begin("", func() {}), large)
+		table.settle(begin(), large)
 	}
 	assert.Len(t, table.ended, 8)
 	assert.Contains(t, table.byID, running.info.TaskID)

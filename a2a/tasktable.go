@@ -1,8 +1,11 @@
 package a2a
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -15,34 +18,58 @@ const (
 	maxEndedBytes   = 256 << 20
 )
 
-// outcome is how a served task ended.
+// outcome is where the work on a message left its task.
 type outcome struct {
 	state sdk.TaskState
-	data  json.RawMessage
-	text  string
+	content
+	usage Usage
+	// question is the ID that Handle gave its Question.
+	question string
 }
 
+// servedTask's fields, but for info and state, are guarded by the table's lock.
 type servedTask struct {
-	info  sdk.TaskInfo
-	stop  context.CancelFunc
-	ended chan struct{}
+	info sdk.TaskInfo
 	// state is replaced, never changed, so that it may be encoded with no lock.
 	state atomic.Pointer[sdk.Task]
-	size  int
+	// stop and turn belong to the work on the latest message, and are nil once that is over.
+	stop context.CancelFunc
+	turn chan struct{}
+
+	skill, question string
+	// history has the ids and the first words of the messages received.
+	history []*sdk.Message
+	usage   Usage
+	size    int
 }
 
 func (t *servedTask) snapshot() *sdk.Task { return t.state.Load() }
 
 func (t *servedTask) publish(o outcome) {
-	state := &sdk.Task{ID: t.info.TaskID, ContextID: t.info.ContextID}
+	state := &sdk.Task{ID: t.info.TaskID, ContextID: t.info.ContextID, History: t.history}
 	var words *sdk.Message
 	if o.state == sdk.TaskStateCompleted {
-		state.Artifacts = []*sdk.Artifact{{ID: sdk.NewArtifactID(), Parts: toParts(o.data, o.text)}}
-	} else if o.text != "" || present(o.data) {
-		words = sdk.NewMessageForTask(sdk.MessageRoleAgent, t.info, toParts(o.data, o.text)...)
+		state.Artifacts = []*sdk.Artifact{{ID: sdk.NewArtifactID(), Parts: o.parts()}}
+	} else if !o.empty() {
+		words = sdk.NewMessageForTask(sdk.MessageRoleAgent, t.info, o.parts()...)
 	}
 	state.Status = sdk.NewStatusUpdateEvent(t.info, o.state, words).Status
+	if t.usage = cmp.Or(o.usage, t.usage); t.usage != (Usage{}) {
+		state.SetMeta(usageKey, map[string]any{inputTokensKey: t.usage.InputTokens, outputTokensKey: t.usage.OutputTokens, costKey: t.usage.Cost})
+	}
 	t.state.Store(state)
+}
+
+// take starts the work on a message, and returns a channel that is closed when that is over.
+func (t *servedTask) take(m Message, stop context.CancelFunc) <-chan struct{} {
+	t.stop, t.turn = stop, make(chan struct{})
+	words := strings.Clone(excerpt(m.Text))
+	t.size += len(m.ID) + len(words)
+	t.history = append(t.history, &sdk.Message{
+		ID: m.ID, Role: sdk.MessageRoleUser, TaskID: t.info.TaskID, ContextID: t.info.ContextID, Parts: content{text: words}.parts(),
+	})
+	t.publish(outcome{state: sdk.TaskStateWorking})
+	return t.turn
 }
 
 // taskTable holds every running task of an agent, and the latest that ended.
@@ -63,13 +90,42 @@ func (tt *taskTable) full() bool {
 	return len(tt.byID)-len(tt.ended) >= maxRunningTasks
 }
 
-func (tt *taskTable) begin(contextID string, stop context.CancelFunc) *servedTask {
-	t := &servedTask{info: sdk.TaskInfo{TaskID: sdk.NewTaskID(), ContextID: contextID}, stop: stop, ended: make(chan struct{})}
-	t.publish(outcome{state: sdk.TaskStateWorking})
+func (tt *taskTable) begin(m Message, stop context.CancelFunc) (t *servedTask, turn <-chan struct{}) {
+	t = &servedTask{info: sdk.TaskInfo{TaskID: sdk.NewTaskID(), ContextID: m.ContextID}, skill: m.Skill}
+	turn = t.take(m, stop)
 	tt.mu.Lock()
 	defer tt.mu.Unlock()
 	tt.byID[t.info.TaskID] = t
-	return t
+	return t, turn
+}
+
+// resume gives a reply to the task that waits for it, and fills in what the task knows of it.
+func (tt *taskTable) resume(m *Message, stop context.CancelFunc) (t *servedTask, turn <-chan struct{}, err error) {
+	if t, err = tt.find(sdk.TaskID(m.TaskID)); err != nil {
+		return nil, nil, err
+	}
+	tt.mu.Lock()
+	defer tt.mu.Unlock()
+	if t.turn != nil || t.snapshot().Status.State.Terminal() {
+		return nil, nil, fmt.Errorf("%w: the task is not waiting for a reply", sdk.ErrUnsupportedOperation)
+	}
+	m.Skill, m.ContextID, m.Answers = t.skill, t.info.ContextID, t.question
+	return t, t.take(*m, stop), nil
+}
+
+// inContext returns a context's tasks, the last to change first.
+func (tt *taskTable) inContext(id string) (tasks []*sdk.Task) {
+	tt.mu.Lock()
+	defer tt.mu.Unlock()
+	for _, t := range tt.byID {
+		if t.info.ContextID == id {
+			tasks = append(tasks, t.snapshot())
+		}
+	}
+	slices.SortFunc(tasks, func(a, b *sdk.Task) int {
+		return cmp.Or(b.Status.Timestamp.Compare(*a.Status.Timestamp), cmp.Compare(a.ID, b.ID))
+	})
+	return tasks
 }
 
 func (tt *taskTable) find(id sdk.TaskID) (*servedTask, error) {
@@ -81,19 +137,27 @@ func (tt *taskTable) find(id sdk.TaskID) (*servedTask, error) {
 	return nil, sdk.ErrTaskNotFound
 }
 
-// end gives t its outcome and stops its work. It reports false if t had ended before.
-func (tt *taskTable) end(t *servedTask, o outcome) bool {
+// settle gives t its outcome and stops its work. It reports false if t had ended before.
+func (tt *taskTable) settle(t *servedTask, o outcome) bool {
 	tt.mu.Lock()
 	defer tt.mu.Unlock()
 	if t.snapshot().Status.State.Terminal() {
 		return false
 	}
 	t.publish(o)
-	close(t.ended)
-	t.stop()
-	t.stop = nil // It holds the work's context, and through that the message.
+	if t.turn != nil {
+		close(t.turn)
+		t.stop()
+		t.stop, t.turn = nil, nil // stop holds the work's context, and through that the message.
+	}
+	if t.question = o.question; !o.state.Terminal() {
+		return true
+	}
 
-	t.size = len(o.data) + len(o.text) + len(t.info.ContextID)
+	t.size += len(o.data) + len(o.text) + len(t.info.ContextID)
+	for _, f := range o.files {
+		t.size += len(f.Bytes) + len(f.URL)
+	}
 	tt.ended = append(tt.ended, t)
 	tt.endedBytes += t.size
 	for len(tt.ended) > maxEndedTasks || tt.endedBytes > maxEndedBytes && len(tt.ended) > 1 {
