@@ -10,9 +10,12 @@ import (
 
 const giveAnAddress = `register the agent by its URL, or set "endpoint"`
 
-// parseAddress reads an HTTP or HTTPS URL or, for gRPC, also HOST:PORT, which gives a URL with no scheme.
+// parseAddress reads an HTTP or HTTPS URL or, for gRPC, also a grpc or grpcs one, or HOST:PORT, which gives a URL with no scheme.
 func parseAddress(address string, grpc bool) (*url.URL, error) {
 	if u, err := url.Parse("//" + address); grpc && err == nil && u.Host == address && u.Hostname() != "" && u.Port() != "" {
+		return u, nil
+	}
+	if u, err := url.Parse(address); grpc && err == nil && (u.Scheme == "grpc" || u.Scheme == "grpcs") && u.Hostname() != "" && u.User == nil {
 		return u, nil
 	}
 	u, err := parseHTTPURL(address)

@@ -5,26 +5,19 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	sdk "github.com/a2aproject/a2a-go/v2/a2a"
 )
 
-const (
-	cardJSONRPC = string(sdk.TransportProtocolJSONRPC)
-	cardREST    = string(sdk.TransportProtocolHTTPJSON)
-	cardGRPC    = string(sdk.TransportProtocolGRPC)
-	// maxInterfaces bounds the calls that one card can cause.
-	maxInterfaces = 16
-)
+// maxInterfaces bounds the calls that one card can cause.
+const maxInterfaces = 16
 
 // cardVersions are the versions that can be called, the preferred one first.
-var cardVersions = []string{"1.0", "0.3"}
+var cardVersions = []string{currentVersion, legacyVersion}
 
 // cardBindings maps the squeezed names that cards give their bindings to A2A's.
 var cardBindings = map[string]string{
-	"jsonrpc": cardJSONRPC, "jsonrpc2": cardJSONRPC, "jsonrpc20": cardJSONRPC,
-	"httpjson": cardREST, "rest": cardREST,
-	"grpc": cardGRPC,
+	"jsonrpc": bindingJSONRPC, "jsonrpc2": bindingJSONRPC, "jsonrpc20": bindingJSONRPC,
+	"httpjson": bindingREST, "rest": bindingREST,
+	"grpc": bindingGRPC,
 }
 
 // cardInterface is one way to call an agent, with the repairs that are reported if it is chosen.
@@ -71,7 +64,7 @@ func (c *Card) chooseEndpoint(doc cardObject, base Endpoint, fetchedFrom string)
 // rank puts first what the card vouches for, then the bindings that keep large integers exact, then the newer version.
 func (i cardInterface) rank() int {
 	rank := slices.Index(cardVersions, i.Version)
-	if i.Binding == cardGRPC {
+	if i.Binding == bindingGRPC {
 		rank += 10
 	}
 	if i.guessed {
@@ -93,8 +86,8 @@ func (c *Card) waysToCall(usable []cardInterface) (ways []Endpoint) {
 	}
 	for _, i := range usable {
 		bindings := []string{i.Binding}
-		if i.Binding != cardGRPC && (i.guessed || c.options.Endpoint != "") {
-			bindings = append(bindings, cardJSONRPC, cardREST)
+		if i.Binding != bindingGRPC && (i.guessed || c.options.Endpoint != "") {
+			bindings = append(bindings, bindingJSONRPC, bindingREST)
 		}
 		for _, binding := range bindings {
 			for _, version := range cardVersions {
@@ -123,7 +116,7 @@ func (c *Card) statedInterfaces(doc cardObject) (stated []Endpoint, usualVersion
 		add(i, version)
 	}
 	if len(stated) > 0 {
-		return stated, cardVersions[0]
+		return stated, currentVersion
 	}
 	transport := doc.text("preferredTransport")
 	if listed := doc.objects("interfaces"); transport == "" && len(listed) > 0 {
@@ -136,18 +129,18 @@ func (c *Card) statedInterfaces(doc cardObject) (stated []Endpoint, usualVersion
 	for _, i := range doc.objects("additionalInterfaces") {
 		add(i, version)
 	}
-	return stated, cardVersions[1]
+	return stated, legacyVersion
 }
 
 func (i *cardInterface) readBinding(stated string) error {
 	name := squeezed(stated)
 	binding, known := cardBindings[name]
-	i.Binding, i.guessed = cmp.Or(binding, cardJSONRPC), !known
+	i.Binding, i.guessed = cmp.Or(binding, bindingJSONRPC), !known
 	switch {
 	case stated == "":
 		i.repairf("the card names no transport; assuming %s", i.Binding)
 	case !known && !strings.Contains(name, "http"):
-		return fmt.Errorf("its transport is %.80q, and Reachflow calls only %s, %s and %s", stated, cardJSONRPC, cardREST, cardGRPC)
+		return fmt.Errorf("its transport is %.80q, and Reachflow calls only %s, %s and %s", stated, bindingJSONRPC, bindingREST, bindingGRPC)
 	case !known:
 		i.repairf("the card's transport %.80q is not one that A2A defines; assuming %s", stated, i.Binding)
 	case !strings.EqualFold(stated, binding):
@@ -164,9 +157,9 @@ func (i *cardInterface) readVersion(stated, usual string) error {
 		i.Version = usual
 		i.repairf("the card names no protocol version; assuming %s", usual)
 	case major == "1":
-		i.Version = cardVersions[0]
+		i.Version = currentVersion
 	case major == "0":
-		if i.Version = cardVersions[1]; minor != "3" {
+		if i.Version = legacyVersion; minor != "3" {
 			i.repairf("the card is for A2A %.40s; calling the agent as %s", stated, i.Version)
 		}
 	default:
@@ -176,7 +169,7 @@ func (i *cardInterface) readVersion(stated, usual string) error {
 }
 
 func (i *cardInterface) readAddress(stated, override, fetchedFrom string) (err error) {
-	grpc := i.Binding == cardGRPC
+	grpc := i.Binding == bindingGRPC
 	if override != "" {
 		i.URL = override
 		_, err = parseAddress(override, grpc)

@@ -87,8 +87,13 @@ func (c *Client) download(ctx context.Context, place *url.URL, credential Creden
 		return nil, "", err
 	}
 	req.Header.Set("Accept", "application/json")
-	req.Header.Set(sdk.SvcParamVersion, cardVersions[0])
-	resp, err := (&http.Client{Transport: c.transport}).Do(req)
+	req.Header.Set(sdk.SvcParamVersion, currentVersion)
+	p, err := c.prove(ctx, credential)
+	if err != nil {
+		return nil, "", err
+	}
+	trip := &cardTrip{home: place, proof: p, elsewhere: c.transport}
+	resp, err := (&http.Client{Transport: trip}).Do(req)
 	if err != nil {
 		return nil, "", fmt.Errorf("%w; check that the agent is running", errors.Unwrap(err))
 	}
@@ -98,6 +103,7 @@ func (c *Client) download(ctx context.Context, place *url.URL, credential Creden
 	case http.StatusNotFound, http.StatusMethodNotAllowed:
 		return nil, "", errNoCard
 	case http.StatusUnauthorized, http.StatusForbidden:
+		p.expire()
 		return nil, "", errorf(denied, strconv.Itoa(resp.StatusCode), `the answer was HTTP %d; check the registration's "auth"`, resp.StatusCode)
 	default:
 		return nil, "", fmt.Errorf("the answer was HTTP %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
@@ -106,8 +112,24 @@ func (c *Client) download(ctx context.Context, place *url.URL, credential Creden
 	if errors.Is(err, errPastLimit) {
 		err = errCardTooLarge
 	}
-	if resp.Request != nil {
-		place = resp.Request.URL
+	return body, trip.last.String(), err
+}
+
+// cardTrip presents a credential to the host that a card was asked of, and to none that it redirects to.
+type cardTrip struct {
+	home      *url.URL
+	proof     *proof
+	elsewhere http.RoundTripper
+	// last is the latest URL asked for, without the credential.
+	last *url.URL
+}
+
+func (t *cardTrip) RoundTrip(req *http.Request) (*http.Response, error) {
+	t.last = req.URL
+	if !strings.EqualFold(req.URL.Host, t.home.Host) || req.URL.Scheme != t.home.Scheme && req.URL.Scheme != "https" {
+		return t.elsewhere.RoundTrip(req)
 	}
-	return body, place.String(), err
+	req = req.Clone(req.Context())
+	t.proof.addTo(req)
+	return t.proof.transport.RoundTrip(req)
 }
