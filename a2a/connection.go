@@ -93,7 +93,11 @@ func (t TLS) config() (*tls.Config, error) {
 		config.Certificates = []tls.Certificate{pair}
 	}
 	if t.CA != "" {
-		config.RootCAs = x509.NewCertPool()
+		// The system's authorities stay, for an OAuth2 server that is not under the agent's.
+		var err error
+		if config.RootCAs, err = x509.SystemCertPool(); err != nil {
+			return nil, fmt.Errorf("cannot load the system's certificates: %w", err)
+		}
 		if !config.RootCAs.AppendCertsFromPEM([]byte(withoutBOM(t.CA))) {
 			return nil, errors.New("the CA holds no certificate in PEM")
 		}

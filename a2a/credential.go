@@ -24,5 +24,5 @@ type OAuth2 struct {
 }
 
 // TLS is a client certificate with its key, the authority that signed the
-// agent's certificate, or both, in PEM.
+// agent's certificate, or both, in PEM. CA is trusted beside the system's authorities.
 type TLS struct{ Certificate, Key, CA string }

@@ -87,17 +87,24 @@ func (c *Client) openStream(parent context.Context, to Endpoint, req *sdk.SendMe
 // answer, a task that seems settled is read from the agent, whose word counts.
 func (c *Client) confirm(ctx context.Context, at Endpoint, s *stream, before Task) (Task, error) {
 	told, err := s.state.read(before)
-	complete := s.state.ID == "" || s.whole && told.Done && !s.state.result().empty()
-	if !told.settled(err) || complete {
+	// What is only in the history may be no more than the last progress.
+	answered := !gather("", s.state.Artifacts...).empty() || !s.state.Status.Message.content().empty()
+	if !told.settled(err) || s.state.ID == "" || s.whole && told.Done && answered {
 		return told, err
 	}
 	bounded, cancel := context.WithTimeout(ctx, c.patience)
 	defer cancel()
-	// An agent that keeps no tasks, or a replica that lags, knows less than the stream.
-	if state, failure := c.getTask(bounded, at, told.ID, historyLength); failure == nil {
+	state, failure := c.getTask(bounded, at, told.ID, historyLength)
+	if failure == nil {
 		if task, err := state.read(told); task.settled(err) && (!state.result().empty() || s.state.result().empty()) {
 			return task, err
 		}
 	}
+	keepsNoTasks := refusedFor(failure, reasonTaskNotFound, reasonNoMethod, reasonUnsupported)
+	if told.Done && !answered && !keepsNoTasks && (failure != nil || state.Status.State.busy()) {
+		// The answer is yet to be fetched, which polling will do.
+		return told.known(), nil
+	}
+	// An agent that keeps no tasks, or a replica that lags, knows less than the stream.
 	return told, err
 }
