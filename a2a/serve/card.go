@@ -49,11 +49,18 @@ func (h *handler) serveCard(w http.ResponseWriter, r *http.Request, at location)
 	if err != nil {
 		return err
 	}
-	body, err := json.MarshalIndent(newCard(agent, address, tenant), "", "  ")
+	c := newCard(agent, address, tenant)
+	var document any = c
+	// 1.0's schema forbids 0.3's keys, and a caller that names 1.0 has no use for them.
+	if version, _ := negotiate(askedVersion(r), sdk.Version); version == sdk.Version {
+		document = c.AgentCard
+	}
+	body, err := json.MarshalIndent(document, "", "  ")
 	if err != nil {
 		return fmt.Errorf("writing the card of the agent at %s: %w", at.path, err)
 	}
 	w.Header().Set("Cache-Control", "max-age=60")
+	w.Header().Set("Vary", sdk.SvcParamVersion)
 	w.Header().Set("ETag", strconv.Quote(digest(string(body))))
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(body))
 	return nil

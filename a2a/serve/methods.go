@@ -36,7 +36,7 @@ func answer[T any](ctx context.Context, m *methods, tenant string, method func(S
 		return result, nil
 	}
 	r := m.explain(ctx, err)
-	if x := exchangeOf(ctx); x != nil && !x.streaming && (!x.rpc || r.overHTTP) {
+	if x := exchangeOf(ctx); x != nil && !x.streaming {
 		x.instead.Store(x.refusal(r))
 	}
 	return result, r

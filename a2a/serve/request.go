@@ -93,9 +93,14 @@ func (h *handler) serveRPC(x *exchange, r *http.Request) error {
 	if old && strings.HasPrefix(envelope.Method, "message/") && p.Message == nil {
 		return errNoMessage
 	}
+	changed := false
 	if envelope.Method != "" && envelope.Params == nil {
 		// JSON-RPC lets params be left out, and a2a-go does not.
-		envelope.Params = json.RawMessage("{}")
+		envelope.Params, changed = json.RawMessage("{}"), true
+	} else if !old {
+		envelope.Params, changed = withJSONNames(envelope.Params)
+	}
+	if changed {
 		if body, err = json.Marshal(envelope); err != nil {
 			return err
 		}
@@ -122,6 +127,7 @@ func (h *handler) serveREST(x *exchange, r *http.Request, route string) error {
 	if _, err := x.read(body, false); err != nil {
 		return err
 	}
+	body, _ = withJSONNames(body)
 	r = x.forward(r, body)
 	if r.URL, err = url.Parse(route + "?" + r.URL.RawQuery); err != nil {
 		return invalid("reading the address: %v", err)

@@ -91,7 +91,7 @@ func TestResponsesOnTheWire(t *testing.T) {
 		"NUL in an id":    {"GET /tasks/a%00b", "", 400, "control characters", nil},
 		"cancel too late": {"POST /tasks/1:cancel", "", 409, `"code":409`, nil},
 		"stream refused":  {"POST /tasks/2:subscribe", "", 404, "TASK_NOT_FOUND", []string{"Accept", "text/event-stream"}},
-		"stream too late": {"POST", rpc("SubscribeToTask", `{"id":"1"}`), 200, "-32004", []string{"Accept", "application/json"}},
+		"stream too late": {"POST", rpc("SubscribeToTask", `{"id":"1"}`), 200, "-32004", []string{"Accept", "text/event-stream"}},
 		"reply too late":  {"POST", rpc("SendMessage", `{"message":{"messageId":"n","taskId":"1","role":"ROLE_USER","parts":[{"text":""}]}}`), 200, "-32004", nil},
 		"outage":          {"POST", send(`{"text":"outage"}`), 503, "the store is down", nil},
 		"no such agent":   {"POST /other", send(`{"text":"x"}`), 404, "no agent at", nil},
@@ -103,6 +103,19 @@ func TestResponsesOnTheWire(t *testing.T) {
 		assert.Contains(t, body, c.has, name)
 	}
 	assert.Len(t, s.messages(), 1)
+}
+
+func TestProtobufNamesAreRead(t *testing.T) {
+	const data = `{"task_id":9007199254740993}`
+	params := `{"configuration":{"return_immediately":true},"message":{"message_id":"m","context_id":"talk","role":"ROLE_USER",` +
+		`"parts":[{"data":` + data + `},{"raw":"","media_type":"text/csv"}]}}`
+	for line, body := range map[string]string{"POST": rpc("SendMessage", params), "POST /message:send": params} {
+		s := start(t, "")
+		_, answer := s.do(t, line, body)
+		require.Contains(t, answer, "TASK_STATE_SUBMITTED")
+		m := s.messages()[0]
+		assert.Equal(t, []string{"m", "talk", data, "text/csv"}, []string{m.ID, m.ContextID, string(m.Data), m.Files[0].MediaType})
+	}
 }
 
 type endless struct{}
@@ -132,6 +145,10 @@ func TestCard(t *testing.T) {
 	assert.Contains(t, card.SupportedInterfaces,
 		map[string]string{"url": "flows.example:443", "protocolBinding": "GRPC", "protocolVersion": "1.0", "tenant": agentPath[1:]})
 	assert.JSONEq(t, `{"skills":{"echo":{"idempotent":true}}}`, string(card.Capabilities.Extensions[0].Params))
+
+	_, body = s.do(t, "GET /.well-known/agent-card.json", "", "A2A-Version", "1.0")
+	assert.Contains(t, body, "supportedInterfaces")
+	assert.NotContains(t, body, "preferredTransport")
 
 	again, _ := s.do(t, "GET /.well-known/agent.json", "", "If-None-Match", resp.Header.Get("ETag"))
 	assert.Equal(t, http.StatusNotModified, again.StatusCode)
