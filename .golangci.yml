@@ -53,6 +53,13 @@ linters:
           allow:
             - *fault
             - *nearest
+        serve:
+          files: ["**/a2a/serve/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - github.com/reachflow/reachflow/a2a
         registry:
           files: ["**/registry/*.go", "!$test"]
           list-mode: lax
