@@ -144,6 +144,6 @@ func wrap(source string) string {
 // isOneExpression tells that a value keeps its expression's type. It also
 // holds for wrong syntax, which has a diagnostic of its own.
 func isOneExpression(n *yamltree.Node) bool {
-	segments, err := plan.Segments(n.Text)
+	segments, err := plan.Segments(strings.TrimSuffix(n.Text, "\n"))
 	return err != nil || len(segments) == 1 && segments[0].Expr
 }

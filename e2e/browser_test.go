@@ -48,7 +48,7 @@ steps:
 	require.NoError(t, err)
 	for _, name := range []string{"named-flow", "short_pause", "orders[0].refund"} {
 		eventually(t, "the page shows "+name, func() bool {
-			text, err := chromedp.Run(browser, chromedp.Evaluate[string](`document.body.innerText`))
+			text, err := chromedp.Run(browser, chromedp.Evaluate[string](`document.body.textContent`))
 			return err == nil && strings.Contains(text, name)
 		})
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reachflow/reachflow/internal/app"
+	"github.com/reachflow/reachflow/internal/dispatch"
 	"github.com/reachflow/reachflow/internal/protocol"
 )
 
@@ -18,6 +19,7 @@ func main() {
 	cmd := &cobra.Command{Use: "worker", Short: "Run Reachflow's flows and call their agents"}
 	cmd.Flags().StringVar(&p.Listen, "listen", "", "the address for /healthz and /readyz (default: none)")
 	cmd.Flags().StringVar(&p.Config.Zone, "zone", protocol.DefaultZone, "the network whose agents this worker can reach")
+	cmd.Flags().DurationVar(&p.Config.ParkAfter, "park-after", dispatch.DefaultParkAfter, "how long to stay with an agent's task before parking it")
 	os.Exit(p.Main(cmd))
 }
 

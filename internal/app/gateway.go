@@ -7,6 +7,7 @@ import (
 
 	"github.com/reachflow/reachflow/a2a/serve"
 	"github.com/reachflow/reachflow/internal/api"
+	"github.com/reachflow/reachflow/internal/dispatch"
 	"github.com/reachflow/reachflow/internal/gateway"
 	"github.com/reachflow/reachflow/internal/questions"
 	"github.com/reachflow/reachflow/internal/runs"
@@ -21,7 +22,7 @@ func (a *App) newGateway(stopping context.Context, listening net.Addr, r *runs.S
 	})
 }
 
-// withGateway serves the gateway's agents, and leaves every other path to rest.
+// withGateway serves the gateway's agents and agents' notifications, and leaves every other path to rest.
 func (a *App) withGateway(g *gateway.Gateway, rest http.Handler) http.Handler {
 	agents := api.Guard(a.config.PublicURL, serve.NewHandler(serve.Options{Find: g.Find, PublicURL: a.config.PublicURL, Log: a.config.Log}))
 	mux := http.NewServeMux()
@@ -29,6 +30,7 @@ func (a *App) withGateway(g *gateway.Gateway, rest http.Handler) http.Handler {
 	for _, pattern := range []string{"/a2a/{namespace}/flows/", "/a2a/{namespace}/skills/", serve.GRPCPath} {
 		mux.Handle(pattern, agents)
 	}
+	mux.Handle(dispatch.PushPattern, a.dispatcher.PushHandler(runs.Temporal{Client: a.temporal}.Wake))
 	return mux
 }
 

@@ -88,3 +88,11 @@
   cancel_at: 1m
   error: canceled at each[0].wait
   statuses: {"each[9].wait": canceled, "each[10].wait": ""}
+- name: an output that misses its schema is kept for the fallback
+  flow: |
+    steps:
+      - call: a
+        with: {n: one}
+        output_schema: {type: object, properties: {n: {type: integer}}}
+        fallback: [{set: "${{ [error.type, error.output, run.usage.calls] }}"}]
+  output: '["invalid_output",{"n":"one"},1]'
