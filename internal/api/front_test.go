@@ -45,7 +45,7 @@ func TestALargeBodyIsRefusedBeforeItIsSent(t *testing.T) {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(h.url, "http://"))
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, conn.Close()) }()
-	_, err = fmt.Fprintf(conn, "POST %s/flows/greet/runs HTTP/1.1\r\nHost: test\r\nContent-Length: %d\r\n\r\n", base, 1<<30)
+	_, err = fmt.Fprintf(conn, "POST %s/flows/greet/runs HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n", base, 1<<30)
 	require.NoError(t, err)
 	resp, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	require.NoError(t, err)

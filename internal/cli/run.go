@@ -78,6 +78,9 @@ func (inv *Invocation) start(ctx context.Context, c *client.Client, target strin
 		if err != nil {
 			return run, err
 		}
+		if err := uploadFields(ctx, c, fields, flow.InputSchema); err != nil {
+			return run, err
+		}
 		if trigger.Input, err = setFields(trigger.Input, fields, flow.InputSchema); err != nil {
 			return run, err
 		}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
-	"strings"
 	"time"
 
 	"github.com/reachflow/reachflow/a2a"
@@ -87,21 +85,12 @@ func (a *attempt) keepAnswer(ctx context.Context) (err error) {
 	}))
 }
 
-var fenced = regexp.MustCompile("(?s)```[A-Za-z0-9]*[ \t\r]*\n?(.*)```")
-
 // data is the answer's data part or, where a schema is declared, the JSON in its text. It may be nil.
 func (a *attempt) data() json.RawMessage {
 	if len(a.task.Data) > 0 || !a.call.Route.ParseText {
 		return a.task.Data
 	}
-	text := []byte(strings.TrimSpace(a.task.Text))
-	if json.Valid(text) {
-		return text
-	}
-	if m := fenced.FindSubmatch(text); m != nil && json.Valid(m[1]) {
-		return []byte(strings.TrimSpace(string(m[1])))
-	}
-	return nil
+	return plan.JSONIn(a.task.Text)
 }
 
 // keep waits for a store that is down, since what it keeps is paid for.
