@@ -102,10 +102,11 @@ func (r *rawTask) result() content {
 
 // said is what the agent says of the state that the task is in.
 func (r *rawTask) said() content {
-	if c := r.Status.Message.content(); !c.empty() {
-		return c
+	c := r.Status.Message.content()
+	if c.empty() {
+		c = r.result()
 	}
-	return r.result()
+	return content{text: r.secrets.outOfText(c.text), data: r.secrets.outOfData(c.data)}
 }
 
 // progress is what the agent says of work that goes on.
@@ -113,7 +114,7 @@ func (r *rawTask) progress() string {
 	if !r.Status.State.busy() || r.Status.Message.from("user") {
 		return ""
 	}
-	return excerpt(r.Status.Message.content().text)
+	return excerpt(r.secrets.outOfText(r.Status.Message.content().text))
 }
 
 // questionID has one half for what is asked and one for when.

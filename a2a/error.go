@@ -33,6 +33,9 @@ const (
 	maxRetryAfter   = 24 * time.Hour
 )
 
+// ellipsis ends words that were cut short.
+const ellipsis = "…"
+
 // Error is a failed call.
 type Error struct {
 	// Type is one of the flow language's error types. With "unreachable" and
@@ -47,6 +50,8 @@ type Error struct {
 	RetryAfter time.Duration
 
 	reason reason
+	// guessed is set if the reason was read from the agent's words, and no code states it.
+	guessed bool
 }
 
 func (e *Error) Error() string { return e.Type + ": " + e.Message }
@@ -69,7 +74,7 @@ func (e *Error) saying(words string, details json.RawMessage) *Error {
 func excerpt(words string) string {
 	words = strings.TrimSpace(words)
 	if len(words) > maxWordsBytes {
-		words = words[:maxWordsBytes] + "…"
+		words = words[:maxWordsBytes] + ellipsis
 	}
 	return strings.ToValidUTF8(words, "")
 }

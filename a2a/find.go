@@ -90,7 +90,7 @@ func (c *Client) search(ctx context.Context, at Endpoint, m Message, contextID s
 			NextPageToken string
 		}
 		if json.Unmarshal(body, &page) != nil {
-			return "", notAResult(body)
+			return "", c.secretsOf(at.Credential).redact(notAResult(body))
 		}
 		for _, task := range page.Tasks {
 			// The context that Send chose holds no other task, which finds one that has no history.

@@ -18,7 +18,7 @@ type proof struct {
 	tls       *TLS
 	header    http.Header
 	query     url.Values
-	secrets   []string
+	secrets   secrets
 	// expire forgets a cached token that the agent has refused, and reports whether there was one.
 	expire func() bool
 }
@@ -35,17 +35,17 @@ func (c *Client) prove(ctx context.Context, credential Credential) (*proof, erro
 			return nil, err
 		}
 	}
+	p.secrets = c.secretsOf(credential)
 	if credential.Bearer != "" {
-		p.header.Set("Authorization", "Bearer "+p.secret(credential.Bearer))
+		p.header.Set("Authorization", "Bearer "+strings.TrimSpace(credential.Bearer))
 	}
 	if b := credential.Basic; b != nil {
-		p.secret(b.Password)
-		p.header.Set("Authorization", "Basic "+p.secret(base64.StdEncoding.EncodeToString([]byte(b.User+":"+b.Password))))
+		p.header.Set("Authorization", "Basic "+b.encoded())
 	}
 	if k := credential.APIKey; k != nil && k.Query != "" {
-		p.query.Set(k.Query, p.secret(k.Value))
+		p.query.Set(k.Query, strings.TrimSpace(k.Value))
 	} else if k != nil {
-		p.header.Set(cmp.Or(k.Header, "X-API-Key"), p.secret(k.Value))
+		p.header.Set(cmp.Or(k.Header, "X-API-Key"), strings.TrimSpace(k.Value))
 	}
 	for name, values := range p.header {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(values[0]) {
@@ -55,14 +55,8 @@ func (c *Client) prove(ctx context.Context, credential Credential) (*proof, erro
 	return p, nil
 }
 
-// secret notes a value to keep out of errors, and returns it without the blanks around it.
-func (p *proof) secret(value string) string {
-	value = strings.TrimSpace(value)
-	// Hiding every occurrence of a letter or two would only garble the message.
-	if len(value) >= 4 {
-		p.secrets = append(p.secrets, value, url.QueryEscape(value))
-	}
-	return value
+func (b Basic) encoded() string {
+	return base64.StdEncoding.EncodeToString([]byte(b.User + ":" + b.Password))
 }
 
 func (p *proof) addTo(req *http.Request) {
@@ -72,15 +66,4 @@ func (p *proof) addTo(req *http.Request) {
 		maps.Copy(query, p.query)
 		req.URL.RawQuery = query.Encode()
 	}
-}
-
-// redact hides the secrets that an agent has echoed in a refusal.
-func (p *proof) redact(e *Error) *Error {
-	for _, secret := range p.secrets {
-		e.Message = strings.ReplaceAll(e.Message, secret, "[secret]")
-		if strings.Contains(string(e.Details), secret) {
-			e.Details = nil
-		}
-	}
-	return e
 }

@@ -43,6 +43,9 @@ type rawTask struct {
 	Artifacts []rawMessage    `json:"artifacts"`
 	History   []rawMessage    `json:"history"`
 	Metadata  json.RawMessage `json:"metadata"`
+
+	// secrets are kept out of what the agent says of the task. Its answer is passed on as it is.
+	secrets secrets
 }
 
 type rawStatus struct {

@@ -108,7 +108,7 @@ func (r reply) refusal(body []byte) *Error {
 		why = cmp.Or(why, reasonOfName[detail.Reason])
 	}
 	if why == reasonUnknown && saysTaskNotFound.Match(body) {
-		why = reasonTaskNotFound
+		why, e.guessed = reasonTaskNotFound, true
 	}
 	// An error in a stream of HTTP+JSON has its status for a code.
 	why = cmp.Or(why, reasonOfStatus[r.status], reasonOfStatus[f.Code])

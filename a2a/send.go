@@ -58,7 +58,7 @@ func (m Message) ownContext() string {
 // refusedContext needs a refusal of the request itself. After any other error the agent may have worked.
 func refusedContext(err error) bool {
 	e, ok := errors.AsType[*Error](err)
-	return ok && refusedFor(e, reasonInvalidParams, reasonInvalidRequest, reasonTaskNotFound, reasonUnsupported) &&
+	return ok && !e.guessed && refusedFor(e, reasonInvalidParams, reasonInvalidRequest, reasonTaskNotFound, reasonUnsupported) &&
 		strings.Contains(strings.ToLower(e.Message+string(e.Details)), "context")
 }
 
@@ -90,6 +90,7 @@ func (c *Client) send(ctx context.Context, to Endpoint, m Message) (Task, error)
 		return before, err
 	}
 	var state taskSoFar
+	state.secrets = c.secretsOf(to.Credential)
 	if err := state.apply(body, to); err != nil {
 		return before, err
 	}

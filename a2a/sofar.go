@@ -13,7 +13,7 @@ type taskSoFar struct {
 func (t *taskSoFar) apply(body []byte, at Endpoint) error {
 	e, err := parseEvent(body, at)
 	if err != nil {
-		return err
+		return t.secrets.redact(err)
 	}
 	if e.isMessage() {
 		message := rawMessage{Role: "agent", Parts: e.Parts, Metadata: e.Metadata}

@@ -35,6 +35,7 @@ func (c *Client) sendStreaming(ctx context.Context, to Endpoint, m *sdk.Message,
 		first.err = errSilent()
 	}
 	if first.err == nil {
+		s.state.secrets = c.secretsOf(to.Credential)
 		first.err = s.state.apply(first.body, to)
 	}
 	if first.err != nil {

@@ -16,6 +16,10 @@ const tokenTimeout = 15 * time.Second
 
 type tokenKey struct{ url, id, secret, scopes string }
 
+func (o OAuth2) key() tokenKey {
+	return tokenKey{o.TokenURL, o.ClientID, o.ClientSecret, strings.Join(o.Scopes, " ")}
+}
+
 // tokenSource holds the token of one OAuth2 client.
 type tokenSource struct {
 	config clientcredentials.Config
@@ -35,7 +39,7 @@ func (c *Client) token(ctx context.Context, credential Credential) (token string
 	if err != nil {
 		return "", nil, errorf(denied, "", "cannot use the TLS credential: %v", err)
 	}
-	source, _ := c.tokens.get(tokenKey{o.TokenURL, o.ClientID, o.ClientSecret, strings.Join(o.Scopes, " ")}, func() (*tokenSource, error) {
+	source, _ := c.tokens.get(o.key(), func() (*tokenSource, error) {
 		return &tokenSource{
 			config: clientcredentials.Config{TokenURL: o.TokenURL, ClientID: o.ClientID, ClientSecret: o.ClientSecret, Scopes: o.Scopes},
 			turn:   make(chan struct{}, 1),
@@ -43,9 +47,7 @@ func (c *Client) token(ctx context.Context, credential Credential) (token string
 	})
 	current, cached, err := source.get(ctx, transport)
 	if err != nil {
-		var hidden proof
-		hidden.secret(o.ClientSecret)
-		return "", nil, hidden.redact(tokenFailure(address.Host, err))
+		return "", nil, c.secretsOf(credential).redact(tokenFailure(address.Host, err))
 	}
 	return current.AccessToken, func() bool {
 		source.token.CompareAndSwap(current, nil)

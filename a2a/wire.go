@@ -49,7 +49,7 @@ func (c *Client) results(ctx context.Context, at Endpoint, write request) iter.S
 			}
 			// A request refused for its token was not acted on, and a new token may do.
 			if taken || retried || failure.reason != reasonUnauthenticated || !p.expire() {
-				yield(nil, p.redact(failure))
+				yield(nil, p.secrets.redact(failure))
 				return
 			}
 		}
@@ -105,10 +105,11 @@ func (c *Client) getTask(ctx context.Context, at Endpoint, id string, history in
 	if err != nil {
 		return nil, err
 	}
+	hidden := c.secretsOf(at.Credential)
 	event, err := parseEvent(body, at)
 	if err != nil {
-		return nil, err
+		return nil, hidden.redact(err)
 	}
-	event.ID = id
+	event.ID, event.secrets = id, hidden
 	return &event.rawTask, nil
 }
