@@ -53,10 +53,10 @@ func (r *Resolver) Credential(ctx context.Context, namespace string, auth Auth) 
 		c.APIKey = &a2a.APIKey{Header: k.Header, Query: k.Query, Value: read.token(k.Secret)}
 	}
 	if b := auth.Basic; b != nil {
-		c.Basic = &a2a.Basic{User: b.User, Password: read.text(b.Secret)}
+		c.Basic = &a2a.Basic{User: b.User, Password: read.password(b.Secret)}
 	}
 	if o := auth.OAuth2; o != nil {
-		c.OAuth2 = &a2a.OAuth2{TokenURL: o.TokenURL, ClientID: o.ClientID, ClientSecret: read.text(o.Secret), Scopes: o.Scopes}
+		c.OAuth2 = &a2a.OAuth2{TokenURL: o.TokenURL, ClientID: o.ClientID, ClientSecret: read.password(o.Secret), Scopes: o.Scopes}
 	}
 	if auth.MTLS != nil {
 		c.TLS = read.certificates(*auth.MTLS)
@@ -92,8 +92,11 @@ func (r *reading) text(name string) string {
 	default:
 		r.err = err
 	}
-	return value
+	return strings.TrimPrefix(value, "\uFEFF")
 }
+
+// password may hold blanks, but the line break at its end is an editor's.
+func (r *reading) password(name string) string { return strings.TrimRight(r.text(name), "\r\n") }
 
 // token is a secret that goes into a header as it is.
 func (r *reading) token(name string) string {

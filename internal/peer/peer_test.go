@@ -56,6 +56,7 @@ func TestEachSchemeGetsItsSecret(t *testing.T) {
 		"cert": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})),
 		"key":  string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})),
 	}
+	saved := map[string]string{"s": "\uFEFFsesame \r\n", "cert": "\uFEFF" + values["cert"], "key": "\uFEFF" + values["key"]}
 	for auth, want := range map[string]a2a.Credential{
 		`{}`:                          {},
 		`{"bearer": {"secret": "s"}}`: {Bearer: "sesame"},
@@ -72,6 +73,9 @@ func TestEachSchemeGetsItsSecret(t *testing.T) {
 		endpoint, err := resolve(t, values, auth)
 		require.NoError(t, err)
 		assert.Equal(t, a2a.Endpoint{URL: "http://127.0.0.1:1", Credential: want}, endpoint)
+		fromFiles, err := resolve(t, saved, auth)
+		require.NoError(t, err)
+		assert.Equal(t, endpoint, fromFiles, "a BOM and a last line break change nothing")
 		stored, err := json.Marshal(peer.Address{Endpoint: endpoint})
 		require.NoError(t, err)
 		assert.NotRegexp(t, "sesame|BEGIN|auth", string(stored))
