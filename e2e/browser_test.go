@@ -31,6 +31,9 @@ func newBrowser(t *testing.T) context.Context {
 	return ctx
 }
 
+// shownText reads the frames too, in which Temporal UI draws an activity's summary.
+const shownText = `[document, ...[...document.querySelectorAll("iframe")].map(f => f.contentDocument)].map(d => d?.body?.innerText).join(" ")`
+
 func TestTemporalUIShowsStepsByName(t *testing.T) {
 	t.Parallel()
 	browser := newBrowser(t)
@@ -48,7 +51,7 @@ steps:
 	require.NoError(t, err)
 	for _, name := range []string{"named-flow", "short_pause", "orders[0].refund"} {
 		eventually(t, "the page shows "+name, func() bool {
-			text, err := chromedp.Run(browser, chromedp.Evaluate[string](`document.body.textContent`))
+			text, err := chromedp.Run(browser, chromedp.Evaluate[string](shownText))
 			return err == nil && strings.Contains(text, name)
 		})
 	}

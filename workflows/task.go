@@ -17,7 +17,7 @@ const (
 	// overhead is the time that an activity may take beyond the agent's, to store an answer or cancel a task.
 	overhead = time.Minute
 	// cancelWithin bounds the wait for a canceled call's task to end.
-	cancelWithin = 15 * time.Second
+	cancelWithin = 30 * time.Second
 )
 
 // converse takes one attempt from its first message to its task's end, which it leaves in x.last.
@@ -115,7 +115,7 @@ func (x *execution) outcomeOf(ctx workflow.Context, call protocol.Call, activity
 func (x *execution) giveUp(ctx workflow.Context, call protocol.Call, why *plan.Error) (outcome protocol.Outcome) {
 	lasting, _ := workflow.NewDisconnectedContext(ctx)
 	options := x.inZone(call)
-	options.ScheduleToCloseTimeout = cancelWithin
+	options.ScheduleToCloseTimeout, options.StartToCloseTimeout = cancelWithin, lostAfter
 	call.With, call.Text, call.Files = protocol.Value{}, protocol.Value{}, protocol.Value{}
 	if err := workflow.ExecuteActivity(workflow.WithActivityOptions(lasting, options), protocol.CancelActivity, call).Get(lasting, &outcome); err != nil {
 		workflow.GetLogger(ctx).Warn("the agent may not have heard of the cancel", "step", x.path, "error", err)

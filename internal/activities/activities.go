@@ -98,13 +98,13 @@ func shown(outcome protocol.Outcome, err error) (protocol.Outcome, error) {
 func keepAlive(ctx context.Context) (wanted context.Context, stop func()) {
 	wanted, end := context.WithCancelCause(context.WithoutCancel(ctx))
 	detach := context.AfterFunc(ctx, func() {
-		cause := context.Cause(ctx)
+		cause, delay := context.Cause(ctx), windUp
 		if temporal.IsCanceledError(cause) {
 			cause = dispatch.ErrGivenUp
 		} else if _, gone := errors.AsType[*serviceerror.NotFound](cause); !gone && !errors.Is(cause, worker.ErrWorkerShutdown) {
-			return
+			delay = max(delay, time.Until(activity.GetInfo(ctx).Deadline))
 		}
-		time.AfterFunc(windUp, func() { end(cause) })
+		time.AfterFunc(delay, func() { end(cause) })
 	})
 	go func() {
 		for {

@@ -58,15 +58,31 @@ func (d *Dispatcher) Call(ctx context.Context, call protocol.Call, repeated bool
 }
 
 func (a *attempt) begin(ctx context.Context, repeated bool) error {
-	if repeated {
-		sent, err := a.Store.Send(ctx, a.sendID())
-		if err == nil {
-			return a.resume(ctx, sent)
-		}
-		if !errors.Is(err, fault.NotFound) {
-			return err
-		}
+	if !repeated {
+		return a.start(ctx)
 	}
+	sent, err := a.Store.Send(ctx, a.sendID())
+	if err == nil {
+		return a.resume(ctx, sent)
+	}
+	if !errors.Is(err, fault.NotFound) {
+		return err
+	}
+	failure := a.start(ctx)
+	if failure == nil || fault.Passing(failure) || !a.once() {
+		return failure
+	}
+	// The other worker may only be stalled, and must not send what this one reports as not sent.
+	if sent, err = a.Store.CloseSend(ctx, a.sendRecord()); err != nil {
+		return err
+	}
+	if sent.MessageID != a.message.ID {
+		return plan.Errorf(plan.OutcomeUnknown, "a worker that was taken for lost has sent the call to agent %q", sent.Agent)
+	}
+	return failure
+}
+
+func (a *attempt) start(ctx context.Context) error {
 	if err := a.loadInput(ctx); err != nil {
 		return err
 	}

@@ -13,8 +13,11 @@ import (
 // ErrGivenUp, as the cause of the end of Call's context, makes it cancel its task even if Cancel cannot.
 var ErrGivenUp = errors.New("the run has given the call up")
 
-// stopWithin bounds the wait for an agent to end a canceled task.
-const stopWithin = 5 * time.Second
+const (
+	// stopWithin bounds the wait for an agent to end a canceled task.
+	stopWithin = 5 * time.Second
+	stopTries  = 3
+)
 
 // Cancel gives an attempt up: nothing more is sent for it, and its task is
 // canceled. An error means that it must be repeated.
@@ -50,8 +53,11 @@ func (a *attempt) stopTask(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopWithin)
 	defer cancel()
-	if err := a.Agents.Cancel(ctx, a.endpoint, a.task.ID); err != nil {
-		a.warn(ctx, "canceling a task", err)
+	err := a.Agents.Cancel(ctx, a.endpoint, a.task.ID)
+	for try := 1; err != nil && try < stopTries && pause(ctx, 200*time.Millisecond); try++ {
+		err = a.Agents.Cancel(ctx, a.endpoint, a.task.ID)
+	}
+	if a.warn(ctx, "canceling a task", err); notTaken(err) {
 		return
 	}
 	if task, err := a.Agents.Follow(ctx, a.endpoint, a2a.Task{ID: a.task.ID, ContextID: a.task.ContextID}, nil); err == nil && task.Done {

@@ -50,7 +50,7 @@ func (d *Dispatcher) Direct(ctx context.Context, o protocol.Origin, r Request) (
 	}
 	for call.Attempt = 1; ; call.Attempt++ {
 		a := d.newAttempt(call)
-		outcome, err := a.conclude(a.begin(ctx, false))
+		outcome, err := a.conclude(a.start(ctx))
 		switch {
 		case err != nil:
 			a.stopTask(ctx)

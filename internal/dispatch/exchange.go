@@ -29,7 +29,7 @@ func (a *attempt) transmit(ctx context.Context) error {
 		if err := a.send(bounded); err != nil {
 			return err
 		}
-		if !a.task.Done {
+		if !a.task.Done || a.task.ID != "" && a.once() {
 			if err := a.attach(ctx, nil); err != nil {
 				return err
 			}
@@ -65,7 +65,7 @@ func (a *attempt) exchange(ctx context.Context, talk func(context.Context) error
 	err := talk(bounded)
 	a.outcome.Took = plan.Duration(time.Since(began).Round(time.Millisecond))
 	if refusal, ok := errors.AsType[*a2a.Error](err); ok {
-		return a.refused(refusal)
+		return a.abandon(ctx, refusal)
 	}
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil && bounded.Err() != nil {
 		if a.stopTask(ctx); a.task.Done {
@@ -76,24 +76,46 @@ func (a *attempt) exchange(ctx context.Context, talk func(context.Context) error
 	return err
 }
 
+// abandon fails the attempt, and stops a task that the failure may have left running.
+func (a *attempt) abandon(ctx context.Context, refusal *a2a.Error) error {
+	failure := a.refused(refusal)
+	if failure.Type != plan.AgentError || a.call.Turn > 0 {
+		a.stopTask(ctx)
+	}
+	return failure
+}
+
 // follow waits for the task to end or to ask a question. In a run it returns early, to park a long one.
 func (a *attempt) follow(ctx context.Context) error {
 	if !a.parked() {
 		return nil
 	}
-	following, progress := ctx, (func(string))(nil)
-	if a.inRun() {
-		var cancel context.CancelFunc
-		following, cancel = context.WithTimeout(ctx, a.ParkAfter)
-		defer cancel()
-		progress = a.progress(ctx)
+	if !a.inRun() {
+		return a.learn(a.Agents.Follow(ctx, a.endpoint, a.task, nil))
 	}
-	task, err := a.Agents.Follow(following, a.endpoint, a.task, progress)
+	following, cancel := context.WithTimeout(ctx, a.ParkAfter)
+	defer cancel()
+	progress := a.progress(ctx)
+	err := a.learn(a.Agents.Follow(following, a.endpoint, a.task, progress))
+	refusal, refused := errors.AsType[*a2a.Error](err)
+	// Work that cannot be done again is worth waiting out an outage for.
+	worthWaiting := refused && refusal.Type == string(plan.OutcomeUnknown) && a.once()
+	if ctx.Err() != nil || !worthWaiting && !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	if _, looking := a.Agents.Get(ctx, a.endpoint, a.task); looking == nil || notTaken(looking) {
+		return nil
+	} else if refused {
+		return err
+	}
+	// An agent that keeps no tasks answers only on its stream.
+	return a.learn(a.Agents.Follow(ctx, a.endpoint, a.task, progress))
+}
+
+// learn keeps what a request has told of the task.
+func (a *attempt) learn(task a2a.Task, err error) error {
 	if task.ID != "" {
 		a.task = task
-	}
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		return nil
 	}
 	return err
 }

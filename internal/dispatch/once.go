@@ -105,7 +105,9 @@ func (a *attempt) search(ctx context.Context, tries int) error {
 	for try := 1; ; try++ {
 		task, found, err := a.Agents.Find(ctx, a.endpoint, a.message, a.outcome.StartedAt)
 		if found {
-			a.task = task
+			if a.task = task; notTaken(err) {
+				return nil
+			}
 			return err
 		}
 		if try == tries || !pause(ctx, time.Second) {

@@ -52,15 +52,12 @@ func (d *Dispatcher) Watch(ctx context.Context, call protocol.Call) (protocol.Ou
 	}
 	looking, cancel := context.WithTimeout(ctx, lookWithin)
 	defer cancel()
-	task, err := a.Agents.Get(looking, a.endpoint, a.task)
+	err := a.learn(a.Agents.Get(looking, a.endpoint, a.task))
 	if notTaken(err) {
 		return protocol.Outcome{}, fmt.Errorf("%w, as far as is known: %v", ErrWorking, err)
 	}
-	if task.ID != "" {
-		a.task = task
-	}
 	if refusal, ok := errors.AsType[*a2a.Error](err); ok {
-		err = a.refused(refusal)
+		err = a.abandon(ctx, refusal)
 	}
 	if err == nil && a.parked() {
 		return protocol.Outcome{}, ErrWorking
