@@ -147,6 +147,8 @@ func (s *memory) Watch(ctx context.Context, id string, changed func(serve.Task) 
 	return ctx.Err()
 }
 
+func (*memory) CheckPush(serve.Push) error { return nil }
+
 func (s *memory) SetPush(ctx context.Context, p serve.Push) error {
 	err := s.DeletePush(ctx, p.TaskID, p.ID)
 	s.mu.Lock()

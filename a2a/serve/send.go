@@ -75,7 +75,10 @@ func (m *methods) accept(ctx context.Context, s Service, in *sdk.Message, config
 	}
 	var push Push
 	if config.PushConfig != nil {
-		if push, err = m.readPush(config.PushConfig); err != nil {
+		if push, err = m.readPush(config.PushConfig); err == nil {
+			err = s.CheckPush(push)
+		}
+		if err != nil {
 			return Task{}, err
 		}
 	}

@@ -32,6 +32,9 @@ type Service interface {
 	// progress, until the task or ctx ends. An error from changed stops it too,
 	// and is returned.
 	Watch(ctx context.Context, id string, changed func(Task) error) error
+	// CheckPush refuses a config that SetPush would. It is asked before the
+	// config's message is sent, so that a refused request starts no work.
+	CheckPush(p Push) error
 	// SetPush adds a config to a task that exists, or replaces the one with its ID.
 	SetPush(ctx context.Context, p Push) error
 	// Pushes lists the configs of a task that exists, in a stable order.

@@ -20,6 +20,8 @@ const (
 	maxDeliveries = 64
 	// claimTime is how long a notification waits for a replica that died with it.
 	claimTime = 3 * deliveryTimeout
+	// unconfirmed starts the Told of a notification that may or may not have arrived.
+	unconfirmed = "unconfirmed "
 )
 
 // redelivery spreads the tries of one notification over about five hours.
@@ -63,6 +65,10 @@ func (g *Gateway) KeepDelivering(ctx context.Context) {
 func (g *Gateway) deliver(ctx context.Context, client *http.Client, s Subscription) Subscription {
 	t, seen, err := g.subscribed(ctx, s)
 	if err == nil && standing(t) != s.Told {
+		// Each state has all its tries, however many the one before it used.
+		if trying := unconfirmed + standing(t); s.Told != trying {
+			s.Told, s.Failures = trying, 0
+		}
 		var push serve.Push
 		if push, err = g.open(s); err == nil {
 			err = serve.Deliver(ctx, client, push, t)
@@ -70,8 +76,8 @@ func (g *Gateway) deliver(ctx context.Context, client *http.Client, s Subscripti
 	}
 	s.Due = time.Now()
 	if err != nil {
-		// A task that could not be read has had no try.
-		if s.Failures++; s.Failures < redelivery.Attempts && !errors.Is(err, fault.Invalid) || t.ID == "" {
+		// A task that could not be read has had no try, and a stopping server leaves its own to another.
+		if s.Failures++; s.Failures < redelivery.Attempts && !errors.Is(err, fault.Invalid) || t.ID == "" || ctx.Err() != nil {
 			s.Due = s.Due.Add(redelivery.Delay(s.Failures))
 			return s
 		}

@@ -76,6 +76,16 @@ func TestARepeatedReplyDoesNotAnswerTheNextQuestion(t *testing.T) {
 	require.Equal(t, "colour?", task.History[1].Text)
 }
 
+func TestAWrongReplyIsToldWhy(t *testing.T) {
+	d := newDoor(t)
+	id := d.start("m")
+	form := must(d.config.Runs.Flow(t.Context(), "default", "greet", 0)).Plan.Input
+	d.journal(id, protocol.Journal{Questions: []protocol.Question{{ID: "who", Workflow: id, Form: form}}})
+	_, err := d.Send(t.Context(), a2a.Message{ID: "r", TaskID: id, Data: json.RawMessage(`{"name": 1}`)})
+	require.ErrorIs(t, err, fault.Invalid)
+	require.ErrorContains(t, err, "name")
+}
+
 func TestAWatchTellsOfProgressQuestionsAndTheEnd(t *testing.T) {
 	d := newDoor(t)
 	id, seen, ended := d.start("m"), make(chan serve.Task, 10), make(chan error, 1)

@@ -9,12 +9,15 @@ import (
 	"github.com/reachflow/reachflow/internal/fault"
 )
 
+// CheckPush implements serve.Service.
+func (a *agent) CheckPush(p serve.Push) error { return a.callbacks.checkURL(p.URL) }
+
 // SetPush implements serve.Service.
 func (a *agent) SetPush(ctx context.Context, p serve.Push) error {
 	if _, err := a.run(ctx, p.TaskID); err != nil {
 		return err
 	}
-	if err := a.callbacks.checkURL(p.URL); err != nil {
+	if err := a.CheckPush(p); err != nil {
 		return err
 	}
 	config, err := json.Marshal(p)
@@ -30,7 +33,8 @@ func (a *agent) SetPush(ctx context.Context, p serve.Push) error {
 	return a.c.Store.SaveSubscription(ctx, s)
 }
 
-// Pushes implements serve.Service.
+// Pushes implements serve.Service. A config that cannot be decrypted has only
+// its ID, so that it can still be replaced or deleted.
 func (a *agent) Pushes(ctx context.Context, taskID string) ([]serve.Push, error) {
 	if _, err := a.run(ctx, taskID); err != nil {
 		return nil, err
@@ -38,8 +42,10 @@ func (a *agent) Pushes(ctx context.Context, taskID string) ([]serve.Push, error)
 	stored, err := a.c.Store.Subscriptions(ctx, a.Namespace, taskID)
 	pushes := make([]serve.Push, len(stored))
 	for i, s := range stored {
-		if pushes[i], err = a.open(s); err != nil {
-			break
+		var unreadable error
+		if pushes[i], unreadable = a.open(s); unreadable != nil {
+			a.c.Log.WarnContext(ctx, "listing a push config by its id alone", "run", taskID, "error", unreadable)
+			pushes[i] = serve.Push{ID: s.ID, TaskID: taskID}
 		}
 	}
 	return pushes, err

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/reachflow/reachflow/a2a/serve"
 	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/gateway"
+	"github.com/reachflow/reachflow/internal/secrets"
 )
 
 func TestANotificationIsRetriedByAnyReplica(t *testing.T) {
@@ -77,4 +79,55 @@ func TestAPublicServerNotifiesNothingOnItsOwnMachine(t *testing.T) {
 	defer replica.Wait()
 	defer stop()
 	require.Eventually(t, func() bool { return must(d.store.Subscriptions(ctx, "default", id))[0].Finished }, time.Minute, 10*time.Millisecond)
+}
+
+func TestAMessageWithARefusedPushConfigStartsNoRun(t *testing.T) {
+	d := newDoor(t)
+	hook := httptest.NewServer(http.NotFoundHandler())
+	defer hook.Close()
+	d.config.PushToLoopback = false
+	response := httptest.NewRecorder()
+	request := httptest.NewRequest(http.MethodPost, "/a2a/default/flows/greet/message:send", strings.NewReader(`{
+		"message": {"messageId": "m", "role": "ROLE_USER", "parts": [{"text": "Ada"}]},
+		"configuration": {"returnImmediately": true, "taskPushNotificationConfig": {"url": "`+hook.URL+`"}}}`))
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("A2A-Version", "1.0")
+	serve.NewHandler(serve.Options{Find: gateway.New(d.config).Find}).ServeHTTP(response, request)
+	require.Contains(t, response.Body.String(), "notifications are not sent to")
+	require.Empty(t, d.engine.starts)
+}
+
+func TestAConfigUnderALostKeyIsListedByItsID(t *testing.T) {
+	d := newDoor(t)
+	id := d.start("m")
+	require.NoError(t, d.SetPush(t.Context(), serve.Push{ID: "p", TaskID: id, URL: "https://hooks.example"}))
+	d.config.Secrets = must(secrets.New(d.store, secrets.NewKey()))
+	rekeyed := must(gateway.New(d.config).Find(t.Context(), "/a2a/default/flows/greet"))
+	require.Equal(t, []serve.Push{{ID: "p", TaskID: id}}, must(rekeyed.Pushes(t.Context(), id)))
+}
+
+func TestTheEndHasItsOwnTries(t *testing.T) {
+	d, bodies := newDoor(t), make(chan string, 10)
+	var tries atomic.Int32
+	hook := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		bodies <- string(must(io.ReadAll(r.Body)))
+		if tries.Add(1) == 1 {
+			w.WriteHeader(http.StatusBadGateway)
+		}
+	}))
+	defer hook.Close()
+	id := d.start("m")
+	require.NoError(t, d.SetPush(t.Context(), serve.Push{ID: "p", TaskID: id, URL: hook.URL}))
+	spent := must(d.store.ClaimSubscriptions(t.Context(), time.Now(), time.Now(), 1))[0]
+	spent.Failures = 39
+	require.NoError(t, d.store.ReleaseSubscription(t.Context(), spent, spent.Due))
+	d.succeed(id, `"hello"`)
+
+	ctx, stop := context.WithCancel(t.Context())
+	var replica sync.WaitGroup
+	replica.Go(func() { gateway.New(d.config).KeepDelivering(ctx) })
+	defer replica.Wait()
+	defer stop()
+	require.Contains(t, next(t, bodies), "hello")
+	require.Contains(t, next(t, bodies), "hello")
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/files"
 	"github.com/reachflow/reachflow/internal/plan"
+	"github.com/reachflow/reachflow/internal/questions"
 	"github.com/reachflow/reachflow/internal/runs"
 )
 
@@ -81,11 +82,7 @@ func (a *agent) input(ctx context.Context, m a2a.Message, refs []files.Ref) (jso
 // refusal words an error of starting a run for a caller who reads only its message.
 func refusal(err error) error {
 	if wrong, ok := errors.AsType[*runs.InputError](err); ok {
-		reasons := make([]string, len(wrong.Violations))
-		for i, v := range wrong.Violations {
-			reasons[i] = v.String()
-		}
-		return fault.Invalid.Errorf("%s: %s", wrong, plan.Shorten(strings.Join(reasons, "; "), plan.MaxMessageBytes))
+		return withReasons(wrong, wrong.Violations)
 	}
 	if failure, ok := errors.AsType[*plan.Error](err); ok {
 		return fault.Invalid.Errorf("%s", failure.Message)
@@ -95,6 +92,14 @@ func refusal(err error) error {
 		return fault.Invalid.Errorf("%s", err)
 	}
 	return err
+}
+
+func withReasons(wrong error, violations []plan.Violation) error {
+	reasons := make([]string, len(violations))
+	for i, v := range violations {
+		reasons[i] = v.String()
+	}
+	return fault.Invalid.Errorf("%s: %s", wrong, plan.Shorten(strings.Join(reasons, "; "), plan.MaxMessageBytes))
 }
 
 // reply answers a question. The message is tied to that question before the
@@ -124,7 +129,10 @@ func (a *agent) reply(ctx context.Context, m a2a.Message) (id string, err error)
 	case fault.Passing(err):
 		return "", err
 	}
-	return "", cmp.Or(a.c.Store.DeleteMessage(ctx, a.Namespace, run.ID, m.ID), err)
+	if wrong, ok := errors.AsType[*questions.AnswerError](err); ok {
+		err = withReasons(wrong, wrong.Violations)
+	}
+	return "", cmp.Or(a.c.Store.DeleteMessage(context.WithoutCancel(ctx), a.Namespace, run.ID, m.ID), err)
 }
 
 func (a *agent) tieReply(ctx context.Context, run runs.Run, m a2a.Message) (kept Message, repeated bool, err error) {

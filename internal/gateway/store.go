@@ -39,11 +39,11 @@ type Subscription struct {
 	// Config is the JSON of a serve.Push, encrypted if Sealed.
 	Config []byte
 	Sealed bool
-	// Told stands for the state that the last notification gave.
+	// Told stands for the state that the last notification gave, or tried to.
 	Told string
 	// Seen is the run's latest event that needs no more notifications.
 	Seen int64
-	// Failures counts the tries since the last success.
+	// Failures counts the failed tries to tell of that state.
 	Failures int
 	// Due is the earliest time of the next try. In a claimed subscription it is the end of the claim.
 	Due time.Time

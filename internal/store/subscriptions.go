@@ -7,7 +7,7 @@ import (
 	"github.com/reachflow/reachflow/internal/gateway"
 )
 
-const selectSubscriptions = `SELECT namespace, run_id, id, config, sealed, told, seen, failures, due_at, finished FROM subscriptions `
+const subscriptionColumns = `namespace, run_id, id, config, sealed, told, seen, failures, due_at, finished`
 
 func scanSubscription(row scanner) (s gateway.Subscription, err error) {
 	err = row.Scan(&s.Namespace, &s.RunID, &s.ID, &s.Config, &s.Sealed, &s.Told, &s.Seen, &s.Failures, moment{&s.Due}, &s.Finished)
@@ -32,7 +32,7 @@ func (s *Store) Subscriptions(ctx context.Context, namespace, runID string) ([]g
 
 func (s *Store) listSubscriptions(ctx context.Context, where string, args ...any) (found []gateway.Subscription, err error) {
 	err = s.read(ctx, "listing push configs", func(q session) error {
-		found, err = list(q, scanSubscription, selectSubscriptions+where, args...)
+		found, err = list(q, scanSubscription, `SELECT `+subscriptionColumns+` FROM subscriptions `+where, args...)
 		return err
 	})
 	return found, err
@@ -54,13 +54,13 @@ func (s *Store) ClaimSubscriptions(ctx context.Context, now, until time.Time, li
 	}
 	err = s.write(ctx, "claiming push notifications", func(q session) error {
 		for _, sub := range due {
-			won, err := q.changes(`UPDATE subscriptions SET due_at = $1 WHERE run_id = $2 AND id = $3 AND due_at = $4`, until, sub.RunID, sub.ID, sub.Due)
+			// The row is read again: its config may have been replaced since it was listed.
+			won, err := list(q, scanSubscription, `UPDATE subscriptions SET due_at = $1 WHERE run_id = $2 AND id = $3 AND due_at = $4
+				RETURNING `+subscriptionColumns, until, sub.RunID, sub.ID, sub.Due)
 			if err != nil {
 				return err
 			}
-			if sub.Due = until; won {
-				claimed = append(claimed, sub)
-			}
+			claimed = append(claimed, won...)
 		}
 		return nil
 	})
