@@ -43,4 +43,5 @@ const seen = {
 };
 const report = Object.fromEntries(Object.entries(seen).map(([name, task]) => [name, summary(task)]));
 report.unknown = { state: await shop.get("no-such-task").then(() => "found", (error) => error.name.replace(/^.*(?=TaskNotFound)/, "")) };
+report.streamRefused = await follow(shop.stream({ text: "pink" }, asked.id)).catch((error) => ({ note: error.message }));
 console.log(JSON.stringify(report));
