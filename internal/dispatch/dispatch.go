@@ -40,6 +40,7 @@ type Config struct {
 	Values   *values.Values
 	Files    *files.Files
 	Store    Store
+	Builtins []Builtin
 	// PublicURL is where agents send push notifications. With none, parked tasks are only polled.
 	PublicURL string
 	// ParkAfter is DefaultParkAfter if zero.

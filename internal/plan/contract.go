@@ -14,6 +14,13 @@ type Contract struct {
 	// Idempotent and ReadOnly are nil where the contract gives no word.
 	Idempotent *bool `json:"idempotent,omitempty"`
 	ReadOnly   *bool `json:"read_only,omitempty"`
+	// RateLimit is in calls a second over all workers, and Concurrency in calls at once for each instance. Zero is no limit.
+	RateLimit   float64 `json:"rate_limit,omitempty"`
+	Concurrency int     `json:"concurrency,omitempty"`
+	// Cost is that of a call for which the agent reports none.
+	Cost float64 `json:"cost,omitempty"`
+	// Lenient makes a value that misses its schema a warning, and lets undeclared fields through.
+	Lenient bool `json:"lenient,omitempty"`
 }
 
 // Promises joins the contract's word with an author's, which counts only where

@@ -79,6 +79,19 @@ func (c *Contract) set(key string, v any) (err error) {
 	case "read_only":
 		c.ReadOnly = new(bool)
 		*c.ReadOnly, err = expect[bool](v, "true or false")
+	case "rate_limit":
+		c.RateLimit, err = amount(v, 0.0001, 1e6, "calls a second")
+	case "concurrency":
+		if c.Concurrency, err = expect[int](v, "a whole number of calls"); err == nil && (c.Concurrency < 1 || c.Concurrency > 10_000) {
+			return fmt.Errorf("is %d, but must be from 1 to 10000", c.Concurrency)
+		}
+	case "cost":
+		c.Cost, err = amount(v, 0, 1e9, "the cost of a call")
+	case "validation":
+		word := strings.ToLower(AsText(v))
+		if c.Lenient = word == "warn"; !c.Lenient && word != "strict" {
+			return fmt.Errorf("is %s, but must be strict or warn", describe(v))
+		}
 	default:
 		return errUnknownKey
 	}
@@ -91,6 +104,17 @@ func openShortForm(v any) (Schema, error) {
 		return Schema{}, err
 	}
 	return ShortForm(fields, false)
+}
+
+func amount(v any, least, most float64, of string) (float64, error) {
+	n, ok := v.(float64)
+	if whole, isWhole := v.(int); isWhole {
+		n, ok = float64(whole), true
+	}
+	if !ok || n < least || n > most {
+		return 0, fmt.Errorf("is %s, but must be a number from %s to %s: %s", describe(v), AsText(least), AsText(most), of)
+	}
+	return n, nil
 }
 
 func expect[T any](v any, wanted string) (T, error) {

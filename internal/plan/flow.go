@@ -73,6 +73,9 @@ type Call struct {
 	Allow []string `json:"allow,omitempty"`
 	With  Template `json:"with,omitzero"`
 	Text  Template `json:"text,omitzero"`
+	// Agent pins one agent, and Tags narrows its instances to those that have them all.
+	Agent Template `json:"agent,omitzero"`
+	Tags  Template `json:"tags,omitzero"`
 	// Files gives a file or a list of them.
 	Files Template `json:"files,omitzero"`
 	// OnQuestion answers the agent's questions. With none, a person does.

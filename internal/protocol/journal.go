@@ -28,6 +28,8 @@ type StepRecord struct {
 	Parent string    `json:"parent,omitempty"`
 	Kind   plan.Kind `json:"kind"`
 	Skill  string    `json:"skill,omitempty"`
+	// Zone is where a call is routed.
+	Zone string `json:"zone,omitempty"`
 	// Position orders a run's steps by when they were reached.
 	Position int `json:"position"`
 	// Revision grows with each change. A record never replaces a higher one.
