@@ -27,6 +27,27 @@ func (c *Client) RemoveAgent(ctx context.Context, name string) error {
 	return err
 }
 
+// Heartbeat reports that an instance is alive. Send one every 5 seconds. A
+// *Problem of status 404 means that the instance must register again, and one
+// of 409 that a process with a higher generation has taken its place.
+func (c *Client) Heartbeat(ctx context.Context, agent, instance string, h Heartbeat) error {
+	_, err := do[struct{}](ctx, c, request{
+		method: http.MethodPut, path: []string{"agents", agent, "instances", instance, "heartbeat"}, body: h,
+	})
+	return err
+}
+
+// Drain stops new calls to an instance, or with false lets them come again. An
+// empty instance means all of the agent's. It does not wait for calls in flight.
+func (c *Client) Drain(ctx context.Context, agent, instance string, draining bool) error {
+	path := []string{"agents", agent, "drain"}
+	if instance != "" {
+		path = []string{"agents", agent, "instances", instance, "drain"}
+	}
+	_, err := do[struct{}](ctx, c, request{method: http.MethodPut, path: path, body: map[string]bool{"draining": draining}})
+	return err
+}
+
 // Call makes one routed call of "SKILL" or "SKILL@VERSION", and waits for its
 // answer. A call that fails gives a *Problem with a Failure.
 func (c *Client) Call(ctx context.Context, skill string, call Call) (Answer, error) {

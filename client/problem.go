@@ -10,6 +10,8 @@ type Problem struct {
 	Errors []FieldError `json:"errors,omitempty"`
 	// Diagnostics lists what is wrong with a submitted file.
 	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
+	// Flows lists the current flows, as NAME@VERSION, that a refused change to a contract would break.
+	Flows []string `json:"flows,omitempty"`
 	// Failure is why a routed call failed.
 	Failure *Failure `json:"error,omitempty"`
 }

@@ -106,6 +106,7 @@ type Attempt struct {
 	StartedAt time.Time `json:"started_at"`
 	EndedAt   time.Time `json:"ended_at,omitzero"`
 	Error     *Failure  `json:"error,omitempty"`
+	Warnings  []string  `json:"warnings,omitempty" doc:"How the input or the answer missed a contract whose validation is warn."`
 }
 
 // Event is one change in a run. The stream ends after the run's own last event.
@@ -134,6 +135,8 @@ type Call struct {
 	Text string          `json:"text,omitempty"`
 	// Files is a File, or a list of them.
 	Files json.RawMessage `json:"files,omitempty" doc:"A file, as an upload answers it, or a list of them."`
+	Agent string          `json:"agent,omitempty" maxLength:"1000" doc:"Call only this agent."`
+	Tags  []string        `json:"tags,omitempty" maxItems:"32" doc:"Call only an instance that has all these tags."`
 }
 
 // Answer is what an agent gave back for one routed call.
@@ -145,6 +148,7 @@ type Answer struct {
 	Agent    string          `json:"agent"`
 	Instance string          `json:"instance"`
 	TaskID   string          `json:"task_id,omitempty"`
+	Warnings []string        `json:"warnings,omitempty" doc:"How the input or the answer missed a contract whose validation is warn."`
 }
 
 // Registration adds an instance of an agent, or updates it. It has a URL, a Card or both.
@@ -153,6 +157,10 @@ type Registration struct {
 	Card     json.RawMessage `json:"card,omitempty" doc:"The agent card, so that it is not fetched."`
 	Agent    string          `json:"agent,omitempty" doc:"Default: the card's name."`
 	Instance string          `json:"instance,omitempty" doc:"The instance's id. Default: made from its URL."`
+
+	Tags       []string `json:"tags,omitempty" doc:"What weights and a call's tags know the instance by."`
+	Zone       string   `json:"zone,omitempty" doc:"The network whose workers can reach the instance. Default: default."`
+	Generation int64    `json:"generation,omitempty" doc:"Higher for each new process of the instance."`
 
 	Description string          `json:"description,omitempty" doc:"Default: the card's."`
 	Endpoint    string          `json:"endpoint,omitempty" doc:"The address to call, in place of the card's."`
@@ -182,16 +190,24 @@ type Contract struct {
 	Timeout      string          `json:"timeout,omitempty"`
 	Idempotent   *bool           `json:"idempotent,omitempty"`
 	ReadOnly     *bool           `json:"read_only,omitempty"`
+	RateLimit    float64         `json:"rate_limit,omitempty" doc:"Calls a second, over all workers."`
+	Concurrency  int             `json:"concurrency,omitempty" doc:"Calls at once, for each instance."`
+	Cost         float64         `json:"cost,omitempty" doc:"The cost of a call for which the agent reports none."`
+	Validation   string          `json:"validation,omitempty" enum:"strict,warn"`
 }
 
 // Instance is one running copy of an agent.
 type Instance struct {
-	ID        string  `json:"id"`
-	URL       string  `json:"url"`
-	State     string  `json:"state" enum:"healthy,suspect,excluded,draining"`
-	Score     float64 `json:"score"`
-	Signals   Signals `json:"signals"`
-	LastError string  `json:"last_error,omitempty"`
+	ID         string   `json:"id"`
+	URL        string   `json:"url"`
+	State      string   `json:"state" enum:"healthy,suspect,excluded,draining"`
+	Score      float64  `json:"score"`
+	Signals    Signals  `json:"signals"`
+	LastError  string   `json:"last_error,omitempty"`
+	Tags       []string `json:"tags,omitempty"`
+	Zone       string   `json:"zone"`
+	Generation int64    `json:"generation,omitempty"`
+	Heartbeats bool     `json:"heartbeats" doc:"Whether it sends heartbeats. One that does not is probed."`
 }
 
 // Signals are the measurements behind an instance's score.
@@ -199,4 +215,9 @@ type Signals struct {
 	SuccessRate float64 `json:"success_rate"`
 	LatencyMS   float64 `json:"latency_ms"`
 	Calls       int64   `json:"calls"`
+	InFlight    int     `json:"in_flight" doc:"The calls under way, over all servers and workers."`
+	QueueDepth  int     `json:"queue_depth"`
+	CPU         float64 `json:"cpu"`
+	Memory      float64 `json:"memory"`
+	Cost        float64 `json:"cost" doc:"The cost of a call."`
 }
