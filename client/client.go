@@ -36,12 +36,12 @@ type Options struct {
 	Token string
 	// HTTPClient defaults to http.DefaultClient. Its Timeout would also cut event streams and calls.
 	HTTPClient *http.Client
-	// ResumeFor is how long Events tries to resume a broken stream. It defaults to two minutes.
+	// ResumeFor is how long Events and Watch try to resume a broken stream. It defaults to two minutes.
 	ResumeFor time.Duration
 }
 
 // Client calls one namespace of one server. It is safe for concurrent use.
-// Every request but Call, Events and those for files has a minute to finish.
+// Every request but Call, Events, Watch and those for files has a minute to finish.
 type Client struct {
 	server  string // for messages, so without a password
 	base    string
