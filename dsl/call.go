@@ -25,6 +25,8 @@ func (c *compiler) parseCall(s *step) {
 		Text:       c.text(f.value("text"), "text", s),
 		With:       c.template(f.value("with"), s),
 		Files:      c.parseFiles(f.value("files"), s),
+		Agent:      c.parseAgent(f.value("agent"), s),
+		Tags:       c.parseTags(f.value("tags"), s),
 		Allow:      c.parseAllow(f.value("allow")),
 		Idempotent: c.flag(f, "idempotent"),
 		ReadOnly:   c.flag(f, "read_only"),

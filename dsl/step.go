@@ -49,7 +49,7 @@ type kind struct {
 
 func kinds() []kind {
 	return []kind{
-		{plan.KindCall, []string{"with", "text", "files", "allow", "idempotent", "read_only", "on_question", "max_questions"}, (*compiler).parseCall},
+		{plan.KindCall, []string{"with", "text", "files", "agent", "tags", "allow", "idempotent", "read_only", "on_question", "max_questions"}, (*compiler).parseCall},
 		{plan.KindSet, nil, (*compiler).parseSet},
 		{plan.KindSwitch, nil, (*compiler).parseSwitch},
 		{plan.KindParallel, nil, (*compiler).parseParallel},
@@ -65,7 +65,7 @@ var reservedKinds = []string{"loop", "flow", "plan", "ask"}
 
 func stepKeys() vocabulary {
 	v := vocabulary{of: "a step", known: slices.Clone(modifiers), reserved: append([]string{
-		"agent", "tags", "ensemble", "concurrency", "tolerate", "race",
+		"ensemble", "concurrency", "tolerate", "race",
 		"max", "until", "stall", "max_tasks", "form", "from", "expect", "compensate", "cache",
 	}, reservedKinds...)}
 	for _, k := range kinds() {
