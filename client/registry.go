@@ -5,6 +5,7 @@ type Skill struct {
 	ID             string         `json:"id"`
 	Description    string         `json:"description,omitempty"`
 	DefaultVersion string         `json:"default_version"`
+	DefaultChosen  bool           `json:"default_chosen,omitempty" doc:"Whether the route names the default version. Otherwise it is the first registered that is still served."`
 	Weights        map[string]int `json:"weights,omitempty" doc:"Each tag's share of the calls. A weight of 0 is a standby."`
 	Versions       []SkillVersion `json:"versions"`
 	Relevance      float64        `json:"relevance,omitempty" doc:"From 0 to 1. Only in the answer to a search."`

@@ -29,6 +29,10 @@ type File struct {
 	Auth     peer.Auth `json:"auth,omitzero"`
 	CardKey  string    `json:"card_key,omitempty"`
 	Skills   []Skill   `json:"skills,omitempty"`
+	// Tags, Zone and Generation are the instance's own, and not its agent's.
+	Tags       []string `json:"tags,omitempty"`
+	Zone       string   `json:"zone,omitempty"`
+	Generation int64    `json:"generation,omitempty"`
 }
 
 var fileKeys = keys[File]{
@@ -48,7 +52,11 @@ var fileKeys = keys[File]{
 	"card_key": (*File).readCardKey,
 	"skills":   (*File).readSkills,
 
-	"tags": unsupported[File], "zone": unsupported[File], "may_call": unsupported[File], "memory": unsupported[File],
+	"tags":       (*File).readTags,
+	"zone":       (*File).readZone,
+	"generation": (*File).readGeneration,
+
+	"may_call": unsupported[File], "memory": unsupported[File],
 }
 
 func read(v value) *File {

@@ -14,7 +14,7 @@ import (
 )
 
 // Offer lays the file's skills over those of the agent's card, key by key. A
-// skill that only one of them lists is kept as it is.
+// skill that only the card lists is kept as it is, and one that only the file lists is an error.
 func (f *File) Offer(card *a2a.Card) (skills []Skill, warnings []string, err error) {
 	listed := map[string][]Skill{}
 	for _, s := range f.Skills {
@@ -43,10 +43,11 @@ func (f *File) Offer(card *a2a.Card) (skills []Skill, warnings []string, err err
 		ids = append(ids, onCard.ID)
 		delete(listed, onCard.ID)
 	}
-	for _, s := range f.Skills {
+	for i, s := range f.Skills {
 		if id := s.Contract.Skill; listed[id] != nil {
-			warnings = append(warnings, fmt.Sprintf("the agent's card has no skill %q, so it may not know what is asked%s", id, nearest.Hint(id, ids[:min(len(ids), 100)])))
-			skills = append(skills, s)
+			ids = ids[:min(len(ids), 100)]
+			hint := cmp.Or(nearest.Hint(id, ids), "; it has "+plan.Shorten(strings.Join(ids, ", "), 400))
+			return nil, nil, fmt.Errorf("skills[%d].id: the agent's card has no skill %.200q%s", i, id, hint)
 		}
 	}
 	return skills, warnings, nil

@@ -39,10 +39,9 @@ var skillKeys = keys[Skill]{
 	"version": contractKey, "description": contractKey, "timeout": contractKey,
 	"input": contractKey, "input_schema": contractKey, "output": contractKey, "output_schema": contractKey,
 	"idempotent": contractKey, "read_only": contractKey,
+	"rate_limit": contractKey, "concurrency": contractKey, "cost": contractKey, "validation": contractKey,
 
-	"rate_limit": unsupported[Skill], "concurrency": unsupported[Skill], "cost": unsupported[Skill],
-	"validation": unsupported[Skill], "approval": unsupported[Skill],
-	"mask": unsupported[Skill], "mask_patterns": unsupported[Skill],
+	"approval": unsupported[Skill], "mask": unsupported[Skill], "mask_patterns": unsupported[Skill],
 	"command": unsupported[Skill], "http": unsupported[Skill], "mcp": unsupported[Skill], "llm": unsupported[Skill],
 }
 
