@@ -6,6 +6,7 @@
 package registry
 
 import (
+	"crypto/rand"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -29,6 +30,11 @@ type Registry struct {
 
 	// unshared holds, by Ref, the trackers with outcomes that the store lacks.
 	unshared sync.Map
+
+	// process tells this registry's calls in flight from those of the others.
+	process string
+	options atomic.Pointer[Options]
+	contact atomic.Pointer[contact]
 }
 
 // New returns an empty registry. Load fills it, and Run keeps it fresh.
@@ -37,6 +43,7 @@ func New(store Store, log *slog.Logger) *Registry {
 		log = slog.New(slog.DiscardHandler)
 	}
 	r := &Registry{store: store, log: log, now: time.Now, turn: make(chan struct{}, 1)}
+	r.process = rand.Text()
 	r.snapshot.Store(&snapshot{})
 	return r
 }

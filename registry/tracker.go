@@ -5,43 +5,18 @@ import (
 	"time"
 )
 
-const (
-	// batchLimit bounds the outcomes kept while the store is down. Older ones would weigh nothing.
-	batchLimit = 256
-	// lossesPerTrial keeps trial calls a small share of light traffic, where every instance is always rested.
-	lossesPerTrial = 10
-)
-
-// batch holds outcomes that the store lacks, the oldest first.
-type batch struct {
-	outcomes []outcome
-	// dropped counts those that did not fit.
-	dropped int64
-}
-
-func (b *batch) add(outcomes ...outcome) {
-	b.outcomes = append(b.outcomes, outcomes...)
-	if extra := len(b.outcomes) - batchLimit; extra > 0 {
-		b.outcomes, b.dropped = b.outcomes[extra:], b.dropped+int64(extra)
-	}
-}
-
-// after returns what h becomes with the batch.
-func (b batch) after(h health) health {
-	h.Calls += b.dropped
-	for _, o := range b.outcomes {
-		h = h.with(o)
-	}
-	return h
-}
-
-// tracker is what one process knows of an instance's calls.
+// tracker is what one process knows of an instance's calls and liveness.
 type tracker struct {
+	registry *Registry
+	ref      Ref
+
 	mu sync.Mutex
-	// health is the stored health with the unshared outcomes on top.
+	// health is the stored health with the unshared batch on top.
 	health   health
 	unshared batch
-	inFlight int
+	// queued tells that the registry will take the batch.
+	queued  bool
+	flights flights
 	// losses counts the picks lost since the last one won.
 	losses int
 }
@@ -51,69 +26,116 @@ type standing struct {
 	signals   Signals
 	state     string
 	lastError string
+	// generation is the highest that a registration or a heartbeat has given.
+	generation int64
+	// heartbeats tells that the instance sends them, and so is not probed.
+	heartbeats bool
+
+	streak int
+	hangs  bool
+	// withheld is the part of its share, from 0 to 1, that a returning instance does not get yet.
+	withheld float64
+}
+
+// track ties a member that has just been read to the registry, and tells its tracker of the registration.
+func (r *Registry) track(m *member, generation int64) {
+	t := m.tracker
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.registry, t.ref = r, m.Ref
+	t.unshared.enrolment = enrolment{generation, m.UpdatedAt}
+	t.become(t.health.enrolled(t.unshared.enrolment))
+}
+
+// become replaces the health. The caller holds the lock.
+func (t *tracker) become(h health) {
+	if h.Generation > t.health.Generation {
+		t.flights.writeOff(h.Since)
+	}
+	t.health = h
 }
 
 func (t *tracker) standing() standing {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	h := t.health
-	signals := Signals{SuccessRate: max(0, 1-h.FailureRate), LatencyMS: h.LatencyMS, Calls: h.Calls, InFlight: t.inFlight}
-	return standing{signals: signals, state: h.state(), lastError: h.LastError}
-}
-
-// lose notes a lost pick, and tells whether the instance should have the call
-// anyway, as a trial: only a call can show that it has recovered. One that has
-// registered since its last call may have been repaired, and need not rest.
-func (t *tracker) lose(now, registered time.Time) (trial bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.losses++
-	if t.losses < lossesPerTrial || t.inFlight > 0 {
-		return false
+	r, h := t.owner(), &t.health
+	now := r.now()
+	elsewhere := 0
+	for process, l := range h.Loads {
+		if process != r.process && now.Sub(l.At) <= loadLife {
+			elsewhere += l.Calls
+		}
 	}
-	if trial = t.health.rested(now) || registered.After(t.health.LastCall); trial {
-		t.losses = 0
+	// Other processes' counts are about a second old, so most of the calls in them have ended if calls are quick.
+	ended := float64(elsewhere) * max(0, 1-h.latency().Seconds())
+	s := standing{
+		signals: Signals{
+			SuccessRate: max(0, 1-h.FailureRate), LatencyMS: h.LatencyMS, Calls: h.Calls, InFlight: t.flights.count + elsewhere,
+			QueueDepth: h.Pulse.QueueDepth, CPU: h.Pulse.CPU, Memory: h.Pulse.Memory,
+			notAhead: ended + float64(t.flights.writtenOff), missed: t.missed(), costWeight: r.settings().CostWeight,
+		},
+		state: Healthy, lastError: h.LastError, generation: h.Generation, heartbeats: h.beats(),
+		streak: h.Streak, hangs: t.flights.hang(now, h.latency()), withheld: h.withheld(now),
 	}
-	return trial
+	switch {
+	case s.streak >= excludeAfter || s.hangs || s.signals.missed >= excludeAfter:
+		s.state = Excluded
+	case s.streak > 0 || s.signals.missed >= suspectAfter:
+		s.state = Suspect
+	}
+	return s
 }
 
 func (t *tracker) begin() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.inFlight++
+	t.flights.begin(t.owner().now())
 	t.losses = 0
+	t.queue()
 }
 
 // end closes a call. One that says nothing about the instance has no outcome.
 func (t *tracker) end(o *outcome) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.inFlight--
+	revived := t.flights.end(o, t.health.latency())
+	t.queue()
 	if o != nil {
-		t.health = t.health.with(*o)
-		t.unshared.add(*o)
+		o.revives = revived
+		t.note(*o)
 	}
 }
 
-// adopt takes in the stored health, which holds every batch taken and not put back.
-func (t *tracker) adopt(stored health) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.health = t.unshared.after(stored)
+// note counts an outcome here at once, and elsewhere after the next round. The caller holds the lock.
+func (t *tracker) note(o outcome) {
+	t.health = t.health.with(o)
+	t.unshared.add(o)
+	t.queue()
 }
 
-func (t *tracker) take() batch {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	b := t.unshared
-	t.unshared = batch{}
-	return b
+// tracker returns nil for an instance that is not registered.
+func (r *Registry) tracker(namespace, agent, id string) *tracker {
+	if m := r.namespace(namespace).members[Ref{namespace, safeName(agent), id}]; m != nil {
+		return m.tracker
+	}
+	return nil
 }
 
-func (t *tracker) putBack(b batch) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	b.dropped += t.unshared.dropped
-	b.add(t.unshared.outcomes...)
-	t.unshared = b
+// Report counts the end of a task whose lease ended when it was parked. A nil err is a success.
+func (r *Registry) Report(namespace, agent, id string, took time.Duration, err *Error) {
+	t, o := r.tracker(namespace, agent, id), outcomeOf(r.now(), took, err)
+	if t != nil && o != nil {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.note(*o)
+	}
+}
+
+var untied = &Registry{now: time.Now}
+
+func (t *tracker) owner() *Registry {
+	if t.registry == nil {
+		return untied
+	}
+	return t.registry
 }
