@@ -42,6 +42,7 @@ linters:
           list-mode: lax
           deny: *other-rooms
           allow:
+            - github.com/reachflow/reachflow/internal/builtin
             - *fault
             - *nearest
             - github.com/reachflow/reachflow/internal/plan
@@ -65,6 +66,7 @@ linters:
           list-mode: lax
           deny: *other-rooms
           allow:
+            - github.com/reachflow/reachflow/internal/builtin
             - *fault
             - *nearest
             - github.com/reachflow/reachflow/internal/plan
@@ -94,6 +96,11 @@ linters:
             - *nearest
             - github.com/reachflow/reachflow/internal/plan
             - github.com/reachflow/reachflow/internal/protocol
+        limits:
+          files: ["**/internal/limits/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow: [*fault]
         dispatch:
           files: ["**/internal/dispatch/**", "!$test"]
           list-mode: lax
@@ -165,6 +172,31 @@ linters:
             - *fault
             - github.com/reachflow/reachflow/internal/plan
             - github.com/reachflow/reachflow/internal/protocol
+        builtin:
+          files: ["**/internal/builtin/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - github.com/reachflow/reachflow/internal/plan
+        textsearch:
+          files: ["**/internal/textsearch/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+        discovery:
+          files: ["**/internal/discovery/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - github.com/reachflow/reachflow/registry
+            - github.com/reachflow/reachflow/internal/builtin
+            - github.com/reachflow/reachflow/internal/dispatch
+            - github.com/reachflow/reachflow/internal/plan
+            - github.com/reachflow/reachflow/internal/protocol
+            - github.com/reachflow/reachflow/internal/textsearch
         secrets:
           files: ["**/internal/secrets/**", "!$test"]
           list-mode: lax
@@ -226,6 +258,7 @@ linters:
           list-mode: lax
           deny: *other-rooms
           allow:
+            - github.com/reachflow/reachflow/internal/discovery
             - *fault
             - *nearest
             - github.com/reachflow/reachflow/internal/agentfile

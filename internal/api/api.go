@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/internal/discovery"
 	"github.com/reachflow/reachflow/internal/dispatch"
 	"github.com/reachflow/reachflow/internal/files"
 	"github.com/reachflow/reachflow/internal/protocol"
@@ -39,6 +40,7 @@ type Config struct {
 	Runs       *runs.Service
 	Questions  *questions.Service
 	Registry   *registry.Registry
+	Discovery  *discovery.Discovery
 	Agents     *a2a.Client
 	Dispatcher *dispatch.Dispatcher
 	Values     *values.Values

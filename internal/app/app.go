@@ -16,13 +16,16 @@ import (
 
 	"github.com/reachflow/reachflow/a2a"
 	"github.com/reachflow/reachflow/internal/api"
+	"github.com/reachflow/reachflow/internal/discovery"
 	"github.com/reachflow/reachflow/internal/dispatch"
 	"github.com/reachflow/reachflow/internal/files"
+	"github.com/reachflow/reachflow/internal/limits"
 	"github.com/reachflow/reachflow/internal/peer"
 	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/internal/runs"
 	"github.com/reachflow/reachflow/internal/secrets"
 	"github.com/reachflow/reachflow/internal/store"
+	"github.com/reachflow/reachflow/internal/textsearch"
 	"github.com/reachflow/reachflow/internal/values"
 	"github.com/reachflow/reachflow/registry"
 )
@@ -42,6 +45,8 @@ type Config struct {
 	MasterKey string
 	// PublicURL is where agents reach the server, if they can.
 	PublicURL string
+	// Embeddings, if set, lets searches rank by meaning too.
+	Embeddings textsearch.Endpoint
 	// ParkAfter is how long a worker stays with a task before it parks it. Default: a minute.
 	ParkAfter time.Duration
 	Log       *slog.Logger
@@ -60,6 +65,8 @@ type App struct {
 	peers      *peer.Resolver
 	files      *files.Files
 	dispatcher *dispatch.Dispatcher
+	ranker     *textsearch.Ranker
+	discovery  *discovery.Discovery
 
 	stopRefresh context.CancelFunc
 	refreshing  sync.WaitGroup
@@ -96,9 +103,12 @@ func Open(ctx context.Context, c Config) (_ *App, err error) {
 	if err := a.registry.Load(ctx); err != nil {
 		return nil, err
 	}
+	if err := a.openDiscovery(); err != nil {
+		return nil, err
+	}
 	a.dispatcher = dispatch.New(dispatch.Config{
 		Registry: a.registry, Agents: a.agents, Peers: a.peers, Values: a.values, Files: a.files,
-		Store: a.store, PublicURL: c.PublicURL, ParkAfter: c.ParkAfter, Log: c.Log,
+		Store: a.store, Limits: limits.New(a.store), PublicURL: c.PublicURL, ParkAfter: c.ParkAfter, Log: c.Log,
 	})
 
 	// Calls that outlast ctx, while a server or a worker stops, still need the registry.
@@ -114,7 +124,7 @@ func (c Config) check() error {
 	if c.ParkAfter < 0 {
 		return errors.New("--park-after cannot be negative")
 	}
-	return errors.Join(checkTemporalUI(c.TemporalUI), checkPublicURL(c.PublicURL), secrets.CheckKeys(c.MasterKey))
+	return errors.Join(checkTemporalUI(c.TemporalUI), checkPublicURL(c.PublicURL), secrets.CheckKeys(c.MasterKey), c.Embeddings.Check())
 }
 
 func openStore(ctx context.Context, c Config) (*store.Store, error) {
@@ -141,6 +151,9 @@ func (a *App) Close() error {
 		a.temporal.Close()
 	}
 	a.agents.Close()
+	if a.ranker != nil {
+		a.ranker.Close()
+	}
 	if a.tracing != nil {
 		a.tracing.stop(a.config.Log)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/reachflow/reachflow/client"
+	"github.com/reachflow/reachflow/internal/app"
 	"github.com/reachflow/reachflow/internal/cli"
 	"github.com/reachflow/reachflow/internal/cli/screen"
 	"github.com/reachflow/reachflow/internal/dev/reload"
@@ -54,6 +55,7 @@ A wrong save is reported, and the last good version stays current.`,
 		},
 	}
 	s.addFlags(cmd)
+	app.AddEmbeddingsFlags(cmd, &s.embeddings)
 	cmd.Flags().StringVar(&s.dataDir, "data-dir", "", "the `DIR` that keeps flows, agents and runs (default: .reachflow in the watched folder)")
 	return cmd
 }

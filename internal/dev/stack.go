@@ -20,13 +20,15 @@ import (
 	"github.com/reachflow/reachflow/internal/cli"
 	"github.com/reachflow/reachflow/internal/embedded"
 	"github.com/reachflow/reachflow/internal/settings"
+	"github.com/reachflow/reachflow/internal/textsearch"
 )
 
 // stack is the settings of Temporal, its UI, a server and a worker.
 type stack struct {
 	dataDir, listen, temporalListen, uiListen, logLevel string
 	// anyPort takes a free port for the server if the one in listen is busy.
-	anyPort bool
+	anyPort    bool
+	embeddings textsearch.Endpoint
 }
 
 type addresses struct {
@@ -48,6 +50,9 @@ func (s *stack) addFlags(cmd *cobra.Command) {
 func (s *stack) run(ctx context.Context, inv *cli.Invocation, use func(context.Context, *client.Client, addresses) error) (err error) {
 	log, err := settings.Logger(inv.Stderr, s.logLevel, "text")
 	if err != nil {
+		return cli.Usagef("%w", err)
+	}
+	if err := s.embeddings.Check(); err != nil {
 		return cli.Usagef("%w", err)
 	}
 	unlock, err := embedded.Lock(s.dataDir)
@@ -90,6 +95,7 @@ func (s *stack) serve(ctx context.Context, log *slog.Logger, listener net.Listen
 		SQLitePath: filepath.Join(s.dataDir, "reachflow.db"),
 		Temporal:   temporalclient.Options{HostPort: at.Temporal, Namespace: "default"},
 		TemporalUI: at.TemporalUI,
+		Embeddings: s.embeddings,
 		Log:        log,
 	})
 	if err != nil {
