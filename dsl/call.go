@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reachflow/reachflow/internal/builtin"
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/yamltree"
 )
@@ -14,8 +15,7 @@ const maxSkillBytes = 200
 
 var (
 	// A skill's id is its agent's choice, so nearly anything goes.
-	skillName     = regexp.MustCompile(`^[^@\s\pC](?:[^@\pC]*[^@\s\pC])?(?:@[^@\s\pC]+)?$`)
-	builtInSkills = []string{"registry.search", "registry.status", "memory.put", "memory.get", "memory.delete", "memory.search"}
+	skillName = regexp.MustCompile(`^[^@\s\pC](?:[^@\pC]*[^@\s\pC])?(?:@[^@\s\pC]+)?$`)
 )
 
 func (c *compiler) parseCall(s *step) {
@@ -87,8 +87,7 @@ func (c *compiler) checkSkillName(s *step) {
 		c.errorf(at, "call names a skill, never an address; register the agent, then call one of its skills")
 	case len(skill) > maxSkillBytes || !skillName.MatchString(skill):
 		c.errorf(at, "%q is not a skill; write SKILL or SKILL@VERSION, in up to %d bytes", brief(skill), maxSkillBytes)
-	case slices.Contains(builtInSkills, name):
-		c.errorf(at, unsupported, "the built-in skill "+name)
+	case builtin.Reserved(name) && !c.checkBuiltIn(s, skill):
 	case len(s.Call.Allow) > 0 && !allows(s.Call.Allow, name, skill):
 		c.errorf(at, "the skill %q is not one that allow lists", skill)
 	default:

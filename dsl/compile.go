@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/reachflow/reachflow/internal/builtin"
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/yamltree"
 )
@@ -36,6 +37,7 @@ type Options struct {
 // Compile checks a flow. The diagnostics are in the order of the file, and the
 // plan is nil if any of them is an error.
 func Compile(source []byte, o Options) (*plan.Flow, []Diagnostic) {
+	o.Contracts = slices.Concat(o.Contracts, builtin.Contracts())
 	c := &compiler{Options: o, document: yamltree.Parse(source), ids: map[string]*step{}, said: map[Diagnostic]bool{}}
 	for _, p := range c.document.Problems {
 		c.errorf(p.Position, "%s", p.Message)
