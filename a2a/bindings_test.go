@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -126,7 +127,15 @@ func TestEveryWireCarriesTextDataFilesAndUsage(t *testing.T) {
 			{Name: "a.bin", MediaType: "application/octet-stream", Bytes: []byte{0, 255, 1}},
 			{Name: "b.pdf", MediaType: "application/pdf", URL: "http://127.0.0.1:1/b.pdf"},
 		}
-		task, err := complete(t.Context(), client, at, Message{Text: "hi", Data: json.RawMessage(`{"data":{"n":1000000}}`), Files: files})
+		sent := slices.Clone(files)
+		if at.legacy() && at.Binding != bindingJSONRPC {
+			// Here a2a-go takes the file for its own base64. One that is not, it refuses on gRPC and drops on HTTP+JSON.
+			task, err := complete(t.Context(), client, at, Message{Text: "hi", Files: files})
+			require.Equal(t, at.Binding == bindingGRPC, err != nil, err)
+			require.NotContains(t, task.Files, files[0])
+			sent[0].Bytes = []byte("AP8B")
+		}
+		task, err := complete(t.Context(), client, at, Message{Text: "hi", Data: json.RawMessage(`{"data":{"n":1000000}}`), Files: sent})
 		require.NoError(t, err)
 		assert.Equal(t, "hi", task.Text)
 		assert.Equal(t, `{"data":{"n":1000000}}`, string(task.Data))

@@ -62,10 +62,13 @@ func (c *Card) chooseEndpoint(doc cardObject, base Endpoint, fetchedFrom string)
 }
 
 // rank puts first what the card vouches for, then the bindings that keep large integers exact, then the newer version.
+// On 0.3, JSON-RPC comes before HTTP+JSON, where the SDKs disagree about a file's bytes.
 func (i cardInterface) rank() int {
 	rank := slices.Index(cardVersions, i.Version)
 	if i.Binding == bindingGRPC {
 		rank += 10
+	} else if i.Binding == bindingREST && i.legacy() {
+		rank++
 	}
 	if i.guessed {
 		rank += 100

@@ -34,6 +34,13 @@ func TestRepairsTheCardsAddress(t *testing.T) {
 	}
 }
 
+func TestAnOldCardIsCalledByJSONRPCIfItOffersThat(t *testing.T) {
+	card, err := ParseCard([]byte(`{"name":"a","protocolVersion":"0.3.0","url":"http://a.test/rest","preferredTransport":"HTTP+JSON",
+		"additionalInterfaces":[{"url":"a.test:1","transport":"GRPC"},{"url":"http://a.test/rpc","transport":"JSONRPC"}]}`), "")
+	require.NoError(t, err)
+	assert.Equal(t, Endpoint{URL: "http://a.test/rpc", Binding: "JSONRPC", Version: "0.3"}, card.Endpoint)
+}
+
 func TestEverySkillGetsAnID(t *testing.T) {
 	for skills, want := range map[string]string{`[]`: "stock_desk", `[{"name":"Count it!"}]`: "count_it", `[{"id":"a"},{"id":"a"}]`: "a"} {
 		card, err := ParseCard([]byte(strings.Replace(cardAt("http://a.test"), `[{"id":"s"}]`, skills, 1)), "")

@@ -124,6 +124,9 @@ func recordGRPC(at Endpoint, write request) (*grpcRecorder, error) {
 	if err := write(writer, nil); r.result == nil {
 		return nil, err
 	}
+	if send, ok := r.request.(*pbv0.SendMessageRequest); ok {
+		return r, mendGRPCFiles(send)
+	}
 	// 1.0 takes any value as data, but a2a-go writes only objects.
 	if send, ok := r.request.(*pbv1.SendMessageRequest); ok {
 		for _, part := range send.GetMessage().GetParts() {

@@ -129,6 +129,9 @@ func recordHTTP(at Endpoint, address *url.URL, write request) (*http.Request, er
 	if err = write(writer, at.params()); recorder.request == nil {
 		return nil, err
 	}
+	if at.legacy() && at.binding() == bindingREST {
+		return mendRESTFiles(recorder.request)
+	}
 	return recorder.request, nil
 }
 

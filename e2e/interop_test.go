@@ -75,11 +75,10 @@ func TestTheJavaScriptSDK(t *testing.T) {
 // printed is the file that a shop sends back.
 type printed struct{ name, content string }
 
-// printOn allows for the two limits of 0.3 that docs/a2a.md describes.
+// printOn allows for the limit of 0.3 that docs/a2a.md describes.
 func printOn(sdk, binding string) printed {
 	if sdk == "0.3" && binding != "jsonrpc" {
-		// The shop gets the file's base64, mirrors that, and loses the name.
-		return printed{"file", "==w/+HAA"}
+		return printed{"file", "\xff\xfe\x01\x00"}
 	}
 	return printed{"mirrored-art.bin", "\xff\xfe\x01\x00"}
 }
