@@ -28,7 +28,8 @@ const keepAlive = 15 * time.Second
 type Options struct {
 	// Find gives the agent at a path, such as /a2a/default/flows/greet, or a
 	// NotFound fault. The path has no slash at its end, and may be anything that
-	// a caller sent. Over gRPC it is the request's tenant with a slash before it.
+	// a caller sent. Over gRPC it is the request's tenant with a slash before it,
+	// or empty if the request has no tenant.
 	Find func(ctx context.Context, path string) (Service, error)
 	// PublicURL is where callers reach the server, for the cards. If it is
 	// empty, a card names the host at which it was asked for.

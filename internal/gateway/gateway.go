@@ -19,7 +19,10 @@ import (
 	"github.com/reachflow/reachflow/registry"
 )
 
-const anonymous = "anonymous"
+const (
+	anonymous        = "anonymous"
+	defaultNamespace = "default"
+)
 
 var agentPath = regexp.MustCompile(`^/a2a/([a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?)/(flows|skills)/(\PC{1,400})$`)
 
@@ -63,6 +66,9 @@ type agent struct {
 
 // Find gives the agent at a path. A flow or a skill that is gone still answers for the tasks that it had.
 func (g *Gateway) Find(ctx context.Context, path string) (serve.Service, error) {
+	if path == "" {
+		return g.onlyFlow(ctx)
+	}
 	parts := agentPath.FindStringSubmatch(path)
 	if parts == nil {
 		return nil, fault.NotFound.Errorf("there is no agent at %.200q; agents are at /a2a/NAMESPACE/flows/NAME and /a2a/NAMESPACE/skills/ID", path)
@@ -82,6 +88,18 @@ func (g *Gateway) Find(ctx context.Context, path string) (serve.Service, error) 
 		return nil, missing
 	}
 	return a, err
+}
+
+// onlyFlow answers a gRPC request that names no agent, as long as it can mean only one flow.
+func (g *Gateway) onlyFlow(ctx context.Context) (serve.Service, error) {
+	flows, err := g.c.Runs.Flows(ctx, defaultNamespace, "", 2)
+	if err != nil {
+		return nil, err
+	}
+	if len(flows) != 1 {
+		return nil, fault.NotFound.Errorf("the namespace %s does not have exactly one flow", defaultNamespace)
+	}
+	return g.Find(ctx, "/a2a/"+defaultNamespace+"/flows/"+flows[0].Name)
 }
 
 // run finds a task's run. The runs of other agents do not exist for this one.

@@ -24,9 +24,7 @@ func TestARepeatedMessageGivesOneRun(t *testing.T) {
 	require.Equal(t, d.engine.starts[id].Conversation, task.ContextID)
 	require.Equal(t, []serve.Turn{{Message: a2a.Message{ID: "m", Text: "Ada"}}}, task.History)
 
-	_, err := d.Send(t.Context(), a2a.Message{ID: "m", Text: "Grace"})
-	require.ErrorIs(t, err, fault.Invalid)
-	_, err = d.Send(t.Context(), a2a.Message{ID: "n", Data: json.RawMessage(`{"name": 1}`)})
+	_, err := d.Send(t.Context(), a2a.Message{ID: "n", Data: json.RawMessage(`{"name": 1}`)})
 	require.ErrorContains(t, err, "name")
 	require.ErrorIs(t, err, fault.Invalid)
 }

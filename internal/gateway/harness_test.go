@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"log/slog"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -34,6 +36,8 @@ type engine struct {
 	down    bool
 	starts  map[string]protocol.Start
 	answers []string
+	// beforeAnswer runs once, while an answer is on its way.
+	beforeAnswer func()
 }
 
 func (e *engine) Start(_ context.Context, s protocol.Start) error {
@@ -55,6 +59,13 @@ func (e *engine) Ending(context.Context, string) (*protocol.Ending, error) {
 func (e *engine) Answer(_ context.Context, _ string, a protocol.Answer) error {
 	if e.down {
 		return fault.Unavailable.Errorf("Temporal is down")
+	}
+	if before := e.beforeAnswer; before != nil {
+		e.beforeAnswer = nil
+		before()
+	}
+	if slices.ContainsFunc(e.answers, func(given string) bool { return strings.HasPrefix(given, a.Question+"=") }) {
+		return fault.Conflict.Errorf("the question has been answered")
 	}
 	e.answers = append(e.answers, a.Question+"="+string(a.Value.Data))
 	return nil

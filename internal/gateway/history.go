@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"context"
-	"strings"
 
 	"github.com/reachflow/reachflow/a2a"
 	"github.com/reachflow/reachflow/a2a/serve"
@@ -33,17 +32,19 @@ func (a *agent) history(ctx context.Context, run runs.Run, open *a2a.Question) (
 	}
 	// The run came by another door, or its server died before it could store the message.
 	if len(messages) == 0 || messages[0].Question != "" {
-		id, ours := strings.CutPrefix(run.Key, keyPrefix)
+		id, ours := messageIDOf(run.Key)
 		if !ours {
 			id = run.ID
 		}
 		turns = append(turns, serve.Turn{Message: a2a.Message{ID: id, Data: run.Input.Data}})
 	}
+	asked := map[string]bool{}
 	for _, m := range messages {
 		if open != nil && m.Question == open.ID {
 			continue
 		}
-		if m.Question != "" {
+		if m.Question != "" && !asked[m.Question] {
+			asked[m.Question] = true
 			turns = append(turns, serve.Turn{Message: a2a.Message{ID: m.Question, Text: m.Asked}, FromAgent: true})
 		}
 		turns = append(turns, serve.Turn{Message: a2a.Message{ID: m.ID, Text: m.Text, Data: m.Data, Files: m.Files}})

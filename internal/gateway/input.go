@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/reachflow/reachflow/a2a"
 	"github.com/reachflow/reachflow/a2a/serve"
 	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/files"
@@ -51,6 +52,9 @@ const anyInput = `{"properties": {
 	"text": {"type": "string"},
 	"files": {"type": "array", "items": {"type": "object", "required": ["url"], "properties": {"media_type": {}}}}}}`
 
+// messageIDField gets the message's id in a flow that declares it, to log or to pass on.
+const messageIDField = "a2a_message_id"
+
 // form is a flow's input while a message fills it in.
 type form struct {
 	field
@@ -59,7 +63,8 @@ type form struct {
 }
 
 // flowInput puts a message's parts in a flow's input. Starting the run checks the result.
-func flowInput(flow *plan.Flow, data json.RawMessage, text string, refs []files.Ref) (json.RawMessage, error) {
+func flowInput(flow *plan.Flow, m a2a.Message, refs []files.Ref) (json.RawMessage, error) {
+	data, text := m.Data, m.Text
 	f := form{flow: flow.Name, input: map[string]any{}}
 	schema := flow.Input.JSON()
 	if flow.Input.IsZero() {
@@ -77,6 +82,10 @@ func flowInput(flow *plan.Flow, data json.RawMessage, text string, refs []files.
 		if f.input, isObject = value.(map[string]any); !isObject {
 			return nil, f.refuse("data that is not an object")
 		}
+	}
+	if f.Properties[messageIDField].isText() {
+		f.input[messageIDField] = m.ID
+		delete(f.Properties, messageIDField)
 	}
 	if text != "" && !f.placeText(text, present(data)) && !present(data) && len(refs) == 0 {
 		return nil, f.refuse("plain text")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/reachflow/reachflow/a2a"
 	"github.com/reachflow/reachflow/a2a/serve"
 	"github.com/reachflow/reachflow/dsl"
 	"github.com/reachflow/reachflow/internal/fault"
@@ -43,7 +44,7 @@ func TestAMessageFillsAFlowsInput(t *testing.T) {
 			for _, name := range c.files {
 				refs = append(refs, files.Ref{Name: name, URL: "u"})
 			}
-			input, err := flowInput(flow, json.RawMessage(c.data), c.text, refs)
+			input, err := flowInput(flow, a2a.Message{Data: json.RawMessage(c.data), Text: c.text}, refs)
 			if c.refusal != "" {
 				require.ErrorContains(t, err, c.refusal)
 				require.ErrorIs(t, err, serve.ErrContentType)

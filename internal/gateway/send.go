@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/uuid"
-
 	"github.com/reachflow/reachflow/a2a"
 	"github.com/reachflow/reachflow/a2a/serve"
 	"github.com/reachflow/reachflow/internal/fault"
@@ -18,9 +16,6 @@ import (
 	"github.com/reachflow/reachflow/internal/questions"
 	"github.com/reachflow/reachflow/internal/runs"
 )
-
-// keyPrefix keeps message ids apart from the idempotency keys of other doors.
-const keyPrefix = "a2a:"
 
 // Send implements serve.Service.
 func (a *agent) Send(ctx context.Context, m a2a.Message) (serve.Task, error) {
@@ -48,11 +43,11 @@ func (a *agent) start(ctx context.Context, m a2a.Message) (id string, err error)
 	if err != nil {
 		return "", err
 	}
-	// A repeat of the message must come to the same context, or it would be another trigger.
-	ownContext := uuid.NewSHA1(uuid.NameSpaceURL, []byte(a.Namespace+"\x00"+a.flow+"\x00"+m.ID)).String()
-	run, err := a.c.Runs.Start(ctx, runs.Trigger{
-		Origin: a.Origin, Flow: a.flow, Input: input, Key: keyPrefix + m.ID, Conversation: cmp.Or(m.ContextID, ownContext),
-	})
+	key, conversation, err := a.identify(m)
+	if err != nil {
+		return "", err
+	}
+	run, err := a.c.Runs.Start(ctx, runs.Trigger{Origin: a.Origin, Flow: a.flow, Input: input, Key: key, Conversation: conversation})
 	if err != nil {
 		return "", refusal(err)
 	}
@@ -66,7 +61,7 @@ func (a *agent) input(ctx context.Context, m a2a.Message, refs []files.Ref) (jso
 		if err != nil {
 			return nil, refusal(err)
 		}
-		return flowInput(flow.Plan, m.Data, m.Text, refs)
+		return flowInput(flow.Plan, m, refs)
 	}
 	skill := a.skill
 	if m.Version != "" && !strings.Contains(skill, "@") {
@@ -126,12 +121,17 @@ func (a *agent) reply(ctx context.Context, m a2a.Message) (id string, err error)
 	switch {
 	case err == nil || repeated && errors.Is(err, fault.Conflict):
 		return run.ID, nil
-	case fault.Passing(err):
+	case !errors.Is(err, fault.Invalid) && !errors.Is(err, fault.TooLarge):
+		// The answer may have arrived all the same, from this copy or from another, so the tie stays.
 		return "", err
 	}
 	if wrong, ok := errors.AsType[*questions.AnswerError](err); ok {
 		err = withReasons(wrong, wrong.Violations)
 	}
+	if repeated {
+		return "", err
+	}
+	// No copy of a reply that is refused for its content can arrive, and its id is free for a better one.
 	return "", cmp.Or(a.c.Store.DeleteMessage(context.WithoutCancel(ctx), a.Namespace, run.ID, m.ID), err)
 }
 

@@ -1,0 +1,43 @@
+package gateway
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/internal/fault"
+	"github.com/reachflow/reachflow/internal/plan"
+)
+
+// keyPrefix keeps messages apart from the idempotency keys of other doors.
+const keyPrefix = "a2a:"
+
+// identify gives the idempotency key and the conversation of the run that m starts.
+// Both are the same for each copy of m, and differ between messages that share only
+// an id, as those of two callers who count from 1 do. Neither depends on the flow's
+// input, so a new version of the flow cannot make a copy run again.
+func (a *agent) identify(m a2a.Message) (key, conversation string, err error) {
+	var data any
+	if present(m.Data) {
+		if data, err = plan.Decode(m.Data); err != nil {
+			return "", "", fault.Invalid.Errorf("reading the message's data: %w", err)
+		}
+	}
+	content, err := json.Marshal([]any{a.Namespace, a.flow, m.ID, m.Version, m.Text, data, append([]a2a.File{}, m.Files...)})
+	if err != nil {
+		return "", "", err
+	}
+	own := uuid.NewSHA1(uuid.NameSpaceURL, content)
+	conversation = cmp.Or(m.ContextID, own.String())
+	return keyPrefix + uuid.NewSHA1(own, []byte(conversation)).String() + ":" + m.ID, conversation, nil
+}
+
+// messageIDOf reads the message's id out of a key that identify made.
+func messageIDOf(key string) (id string, found bool) {
+	rest, ours := strings.CutPrefix(key, keyPrefix)
+	_, id, found = strings.Cut(rest, ":")
+	return id, ours && found
+}
