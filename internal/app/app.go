@@ -47,6 +47,8 @@ type Config struct {
 	PublicURL string
 	// Embeddings, if set, lets searches rank by meaning too.
 	Embeddings textsearch.Endpoint
+	// Registry tunes scores and expiry.
+	Registry registry.Options
 	// ParkAfter is how long a worker stays with a task before it parks it. Default: a minute.
 	ParkAfter time.Duration
 	Log       *slog.Logger
@@ -100,6 +102,7 @@ func Open(ctx context.Context, c Config) (_ *App, err error) {
 		return nil, err
 	}
 	a.registry, a.values = registry.New(a.store, c.Log), values.New(a.store)
+	a.registry.Configure(c.Registry)
 	if err := a.registry.Load(ctx); err != nil {
 		return nil, err
 	}
@@ -107,7 +110,7 @@ func Open(ctx context.Context, c Config) (_ *App, err error) {
 		return nil, err
 	}
 	a.dispatcher = dispatch.New(dispatch.Config{
-		Registry: a.registry, Agents: a.agents, Peers: a.peers, Values: a.values, Files: a.files,
+		Registry: a.registry, Agents: a.agents, Peers: a.peers, Values: a.values, Files: a.files, Builtins: a.discovery.Builtins(),
 		Store: a.store, Limits: limits.New(a.store), PublicURL: c.PublicURL, ParkAfter: c.ParkAfter, Log: c.Log,
 	})
 
@@ -124,7 +127,7 @@ func (c Config) check() error {
 	if c.ParkAfter < 0 {
 		return errors.New("--park-after cannot be negative")
 	}
-	return errors.Join(checkTemporalUI(c.TemporalUI), checkPublicURL(c.PublicURL), secrets.CheckKeys(c.MasterKey), c.Embeddings.Check())
+	return errors.Join(checkRegistry(c.Registry), checkTemporalUI(c.TemporalUI), checkPublicURL(c.PublicURL), secrets.CheckKeys(c.MasterKey), c.Embeddings.Check())
 }
 
 func openStore(ctx context.Context, c Config) (*store.Store, error) {

@@ -34,6 +34,7 @@ func (p *Program) Main(cmd *cobra.Command) int {
 	flags.StringVar(&p.Config.MasterKey, "master-key", "", "the key that encrypts secrets: 32 bytes in base64, then any older keys after commas; prefer the variable")
 	flags.StringVar(&p.Config.PublicURL, "public-url", "", "the URL at which agents reach the server, such as https://flows.example.com")
 	AddEmbeddingsFlags(cmd, &p.Config.Embeddings)
+	addRegistryFlags(cmd, &p.Config.Registry)
 	flags.StringVar(&p.logLevel, "log-level", "info", "debug, info, warn or error")
 	flags.StringVar(&p.logFormat, "log-format", "text", "text or json")
 	cmd.Long = cmd.Short + `.
