@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
@@ -30,7 +31,16 @@ type Instance struct {
 	ID       string
 	URL      string
 	Endpoint json.RawMessage
-	// State is Healthy, Suspect or Excluded.
+	// Card, Source, Tags and Zone are those of its Registration.
+	Card   json.RawMessage
+	Source json.RawMessage
+	Tags   []string
+	Zone   string
+	// Generation is the highest that a registration or a heartbeat has given.
+	Generation int64
+	// Heartbeats tells that it sends heartbeats, and so needs no probes.
+	Heartbeats bool
+	// State is Healthy, Suspect, Excluded or Draining.
 	State string
 	// Score rates the Signals from 0 to 1.
 	Score   float64
@@ -67,7 +77,7 @@ func (r *Registry) Instance(namespace, agent, id string) (Instance, bool) {
 	if m == nil {
 		return Instance{}, false
 	}
-	return m.instance(), true
+	return m.instance(m.overall()), true
 }
 
 // Remove forgets an agent and all its instances. Calls in flight go on.
@@ -85,6 +95,48 @@ func (r *Registry) Remove(ctx context.Context, namespace, name string) error {
 	return nil
 }
 
+// Instances yields every instance with its namespace, in no order.
+func (r *Registry) Instances() iter.Seq2[string, Instance] {
+	return func(yield func(string, Instance) bool) {
+		for name, n := range *r.snapshot.Load() {
+			for _, m := range n.members {
+				if !yield(name, m.instance(m.overall())) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// RemoveInstance forgets one instance. Calls in flight go on.
+func (r *Registry) RemoveInstance(ctx context.Context, namespace, agent, id string) error {
+	ref := Ref{namespace, safeName(agent), id}
+	if !isSafe(id) {
+		return r.noInstance(ref)
+	}
+	err := r.store.UpdateInstance(ctx, ref, func(stored json.RawMessage) (json.RawMessage, error) {
+		if len(stored) == 0 {
+			return nil, r.noInstance(ref)
+		}
+		return nil, nil
+	})
+	if err != nil {
+		return err
+	}
+	return r.Load(ctx)
+}
+
+func (r *Registry) noInstance(ref Ref) error {
+	var ids []string
+	for _, m := range r.namespace(ref.Namespace).agents[ref.Agent] {
+		ids = append(ids, m.Instance)
+	}
+	if ids == nil {
+		return r.unknownAgent(ref.Namespace, ref.Agent)
+	}
+	return fault.NotFound.Errorf("agent %q has no instance %.200q%s", ref.Agent, ref.Instance, nearest.Hint(ref.Instance, ids))
+}
+
 func (r *Registry) unknownAgent(namespace, name string) error {
 	hint := nearest.Hint(name, slices.Collect(maps.Keys(r.namespace(namespace).agents)))
 	return fault.NotFound.Errorf("no agent %.200q is registered in namespace %q%s", name, namespace, hint)
@@ -95,7 +147,7 @@ func describe(members []*member) Agent {
 	a := Agent{Name: latest.Agent, Description: latest.Description, Card: latest.Card}
 	contracts := map[[2]string]plan.Contract{}
 	for _, m := range members {
-		a.Instances = append(a.Instances, m.instance())
+		a.Instances = append(a.Instances, m.instance(m.overall()))
 		for _, o := range m.Offers {
 			contracts[[2]string{o.Contract.Skill, o.Contract.Version}] = o.Contract
 		}
@@ -107,10 +159,22 @@ func describe(members []*member) Agent {
 	return a
 }
 
-func (m *member) instance() Instance {
+// overall is its standing apart from any one skill, with the cost of the dearest.
+func (m *member) overall() standing {
 	s := m.tracker.standing()
+	for _, o := range m.Offers {
+		s.signals.Cost = max(s.signals.Cost, o.Contract.Cost)
+	}
+	return s
+}
+
+func (m *member) instance(s standing) Instance {
+	if m.Draining {
+		s.state = Draining
+	}
 	return Instance{
 		Agent: m.Agent, ID: m.Instance, URL: m.URL, Endpoint: m.Endpoint,
+		Card: m.Card, Source: m.Source, Tags: m.Tags, Zone: m.Zone, Generation: s.generation, Heartbeats: s.heartbeats,
 		State: s.state, Score: s.signals.score(), Signals: s.signals, LastError: s.lastError,
 	}
 }

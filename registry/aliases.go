@@ -15,6 +15,7 @@ type (
 // The kinds of refusal, to be matched with errors.Is.
 var (
 	ErrInvalid     error = fault.Invalid
+	ErrConflict    error = fault.Conflict
 	ErrNotFound    error = fault.NotFound
 	ErrUnavailable error = fault.Unavailable
 )

@@ -1,8 +1,6 @@
 package registry
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -19,7 +17,7 @@ type Lease struct {
 	Instance Instance
 	// Contract is the instance's own contract for the skill.
 	Contract plan.Contract
-	// Untried tells that the skill has another instance that is not avoided.
+	// Untried tells that the skill has another instance, not avoided, that a retry would get.
 	Untried bool
 
 	registry *Registry
@@ -32,94 +30,101 @@ type Lease struct {
 type Want struct {
 	// Version "" is the skill's default one.
 	Skill, Version string
-	// Avoid holds the keys of instances to use only when no other is left.
+	// Agent, Tags and Zone narrow the instances, where given. An instance must have all the tags.
+	Agent string
+	Tags  []string
+	Zone  string
+	// Tag is the draw by weight, if Place has made it.
+	Tag string
+	// Without holds the keys of instances never to use, and NotAgents the names of such agents.
+	Without, NotAgents []string
+	// Avoid holds the keys of instances to use only when all others are excluded.
 	Avoid []string
-	// Prefer holds the keys of instances to use while they are healthy, the most wanted first.
+	// Prefer holds the keys of instances to use unless they are excluded, the most wanted first.
 	Prefer []string
 }
 
-// Pick chooses the instance for a call: the better of two drawn at random.
-// The error is an *Error of type no_agent.
+// Pick chooses the instance for a call. It draws a tag by the route's weights, and takes the
+// better of two of its instances drawn at random. The error is an *Error of type no_agent.
 func (r *Registry) Pick(namespace string, w Want) (*Lease, error) {
-	skill, version, avoid := w.Skill, w.Version, w.Avoid
-	n := r.namespace(namespace)
-	p := n.pool(skill, version)
-	if p == nil {
-		return nil, n.noAgent(namespace, skill, version)
+	l, err := r.lineup(namespace, w)
+	if err != nil {
+		return nil, err
 	}
-	now := r.now()
-	candidates, untried := p.candidates, len(p.candidates) > 1
-	if len(avoid) > 0 {
-		rest := except(candidates, func(c candidate) bool { return slices.Contains(avoid, c.key) })
-		if untried = len(rest) > 1; len(rest) > 0 {
-			candidates = rest
-		}
-	}
-	for _, key := range w.Prefer {
-		if i := slices.IndexFunc(candidates, func(c candidate) bool { return c.key == key && !excluded(c) }); i >= 0 {
-			candidates = candidates[i : i+1]
-			break
-		}
-	}
-	chosen, loser := duel(candidates)
-	// A retry is no time for an experiment.
-	if len(avoid) == 0 && loser.member != nil && loser.tracker.lose(now, loser.UpdatedAt) {
-		chosen = loser
-	} else if excluded(chosen) {
-		if rest := except(candidates, excluded); len(rest) > 0 {
-			chosen, _ = duel(rest)
-		}
+	d := draw{want: &w, now: r.now()}
+	chosen, _ := d.from(l)
+	if chosen.member == nil {
+		return nil, w.unmet("is ruled out for this call")
 	}
 	chosen.tracker.begin()
 	return &Lease{
-		Instance: chosen.instance(), Contract: *chosen.contract, Untried: untried,
-		registry: r, member: chosen.member, began: now,
+		Instance: chosen.instance(chosen.standing()), Contract: *chosen.contract, Untried: d.untried(l, chosen),
+		registry: r, member: chosen.member, began: d.now,
 	}, nil
 }
 
-// duel compares two distinct candidates. With only one, the loser is zero.
-func duel(candidates []candidate) (winner, loser candidate) {
-	n := len(candidates)
-	if n == 1 {
-		return candidates[0], candidate{}
+// Place says which zone should make a call. Where the instances span zones it makes the draw
+// by weight, and returns the tag to give to Pick in that zone. Its errors are those of Pick,
+// and it offers no excluded instance in place of a sound one that Without rules out.
+func (r *Registry) Place(namespace string, w Want) (zone, tag string, err error) {
+	l, err := r.lineup(namespace, w)
+	if err != nil {
+		return "", "", err
 	}
-	i := rand.IntN(n)
-	first, second := candidates[i], candidates[(i+1+rand.IntN(n-1))%n]
-	if second.tracker.standing().beats(first.tracker.standing()) {
-		return second, first
+	if l.zone != "" && len(w.Without) == 0 {
+		return l.zone, "", nil
 	}
-	return first, second
+	d := draw{want: &w, now: r.now()}
+	chosen, tag := d.from(l)
+	if chosen.member == nil || (excluded(chosen) && slices.ContainsFunc(w.Without, l.isSound)) {
+		return "", "", w.unmet("is excluded, or ruled out for this call")
+	}
+	if l.zone != "" {
+		return l.zone, "", nil
+	}
+	return chosen.Zone, tag, nil
+}
+
+// lineup returns one that is not empty.
+func (r *Registry) lineup(namespace string, w Want) (*lineup, error) {
+	n := r.namespace(namespace)
+	p := n.pool(w.Skill, w.Version)
+	if p == nil {
+		return nil, n.noAgent(namespace, w.Skill, w.Version)
+	}
+	l := p.lineup(w)
+	if len(l.all) == 0 {
+		return nil, p.whyNone(w)
+	}
+	return l, nil
+}
+
+// standing counts what a call costs under the candidate's contract.
+func (c candidate) standing() standing {
+	s := c.tracker.standing()
+	s.signals.Cost = c.contract.Cost
+	return s
 }
 
 func (s standing) beats(other standing) bool {
-	if (s.state == Excluded) != (other.state == Excluded) {
-		return other.state == Excluded
-	}
 	return s.signals.score() > other.signals.score()*margin
 }
 
 func excluded(c candidate) bool { return c.tracker.standing().state == Excluded }
 
-func except(candidates []candidate, unwanted func(candidate) bool) []candidate {
-	return slices.DeleteFunc(slices.Clone(candidates), unwanted)
-}
+// Begin restarts the call's clock, so that a wait since the pick does not count as the instance's time.
+func (l *Lease) Begin() { l.began = l.registry.now() }
 
-// Done reports how the call ended; nil is a success. The caller's own bad input
-// or cancellation does not count against the instance. Only the first Done counts.
+// Done reports how the call ended; nil is a success. The caller's own bad input, its
+// cancellation and a denial do not count against the instance. Only the first Done counts.
 func (l *Lease) Done(err *plan.Error) {
 	if l.done.Swap(true) {
 		return
 	}
-	t := l.member.tracker
-	if err != nil && (err.Type == plan.InvalidInput || err.Type == plan.Canceled) {
-		t.end(nil)
+	if err != nil && err.Type == plan.Denied {
+		l.member.tracker.end(nil)
 		return
 	}
 	now := l.registry.now()
-	o := outcome{at: now, took: now.Sub(l.began)}
-	if err != nil {
-		o.failure = fmt.Sprintf("%s: %.500s", err.Type, err.Message)
-	}
-	t.end(&o)
-	l.registry.unshared.Store(l.member.Ref, t)
+	l.member.tracker.end(outcomeOf(now, now.Sub(l.began), err))
 }

@@ -1,12 +1,10 @@
 package registry_test
 
 import (
-	"fmt"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/registry"
@@ -83,19 +81,4 @@ func TestStatesFollowFailuresThatAreTheInstancesOwn(t *testing.T) {
 		assert.Equal(t, state, f.instance("a").State)
 	}
 	assert.Equal(t, "unreachable: refused", f.instance("a").LastError)
-}
-
-func BenchmarkPickAmong10000(b *testing.B) {
-	f := newFixture(b).serve("a")
-	changes, err := f.store.RegistryChanges(b.Context(), 0)
-	require.NoError(b, err)
-	for i, entry := 1, changes.Instances[0]; i < 10_000; i++ {
-		entry.Instance = fmt.Sprint(i)
-		require.NoError(b, f.store.SaveInstance(b.Context(), entry))
-	}
-	require.NoError(b, f.Load(b.Context()))
-	for b.Loop() {
-		lease, _ := f.Pick(ns, registry.Want{Skill: "search"})
-		lease.Done(nil)
-	}
 }

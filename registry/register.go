@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,8 +20,11 @@ import (
 const (
 	maxContracts    = 1000
 	maxSkillIDBytes = 200
+	maxTags         = 64
 	maxRecordBytes  = 8 << 20
 )
+
+var zonePattern = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
 
 // Registration describes one instance of an agent.
 type Registration struct {
@@ -31,7 +36,15 @@ type Registration struct {
 	Instance    string
 	URL         string
 	Description string
-	// Card and Endpoint are JSON that the registry keeps and does not read.
+	// Tags are the labels that routes and calls choose instances by.
+	Tags []string
+	// Zone is the network from which the instance is reached; "" is "default".
+	Zone string
+	// Generation is higher for each new process of the instance. Zero keeps the one that is known.
+	Generation int64
+	// Card, Endpoint and Source are JSON that the registry keeps and does not read.
+	// Source is what it takes to read the card again.
+	Source   json.RawMessage
 	Card     json.RawMessage
 	Endpoint json.RawMessage
 	// Contracts has an entry for each version of each skill that the instance serves.
@@ -40,6 +53,7 @@ type Registration struct {
 
 // Register adds an instance, or replaces it and keeps its score. It returns the
 // whole agent, and warnings for whoever asked. The change holds in this process on return.
+// A contract that breaks its version is refused with an error that holds a *BreakingChange.
 func (r *Registry) Register(ctx context.Context, reg Registration) (Agent, []string, error) {
 	address, err := reg.check()
 	if err != nil {
@@ -53,16 +67,19 @@ func (r *Registry) Register(ctx context.Context, reg Registration) (Agent, []str
 	if ref.Instance == "" {
 		ref.Instance = n.instanceAt(ref.Agent, address)
 	}
+	if m := n.members[ref]; m != nil && reg.Generation != 0 {
+		// A heartbeat can raise the generation too.
+		if current := m.tracker.standing().generation; reg.Generation < current {
+			return Agent{}, nil, fmt.Errorf("registering agent %q: %w", ref.Agent, retired(reg.Generation, current))
+		}
+	}
 	rec := n.newRecord(reg, r.now())
-	data, err := plan.Encode(rec)
-	if err != nil {
-		return Agent{}, nil, fault.Invalid.Errorf("registering agent %q: %w", ref.Agent, err)
+	for _, o := range rec.Offers {
+		if err := n.admit(o.Contract); err != nil {
+			return Agent{}, nil, err
+		}
 	}
-	if len(data) > maxRecordBytes {
-		return Agent{}, nil, fault.TooLarge.Errorf("the card and contracts of agent %q take %d bytes, and the limit is %d",
-			ref.Agent, len(data), maxRecordBytes)
-	}
-	if err := r.store.SaveInstance(ctx, Entry{ref, data}); err != nil {
+	if err := r.store.UpdateInstance(ctx, ref, rec.replace); err != nil {
 		return Agent{}, nil, fmt.Errorf("registering agent %q: %w", ref.Agent, err)
 	}
 	if err := r.Load(ctx); err != nil {
@@ -70,6 +87,53 @@ func (r *Registry) Register(ctx context.Context, reg Registration) (Agent, []str
 	}
 	agent, err := r.Agent(ref.Namespace, ref.Agent)
 	return agent, n.warnings(reg.Agent, ref, rec), err
+}
+
+// replace returns the document that follows a stored one. A drain holds until a new process registers.
+func (rec record) replace(stored json.RawMessage) (json.RawMessage, error) {
+	var earlier struct {
+		Generation int64
+		Draining   bool
+	}
+	// A document that cannot be read is replaced as if there were none.
+	if json.Unmarshal(stored, &earlier) == nil {
+		if rec.Generation = cmp.Or(rec.Generation, earlier.Generation); rec.Generation < earlier.Generation {
+			return nil, retired(rec.Generation, earlier.Generation)
+		}
+		rec.Draining = earlier.Draining && rec.Generation == earlier.Generation
+	}
+	data, err := plan.Encode(rec)
+	if err != nil {
+		return nil, fault.Invalid.Errorf("%w", err)
+	}
+	if len(data) > maxRecordBytes {
+		return nil, fault.TooLarge.Errorf("its card and contracts take %d bytes, and the limit is %d", len(data), maxRecordBytes)
+	}
+	return data, nil
+}
+
+func retired(generation, current int64) error {
+	return fault.Conflict.Errorf("generation %d is retired, since generation %d has taken over; stop this process, or give it another instance id",
+		generation, current)
+}
+
+func (reg Registration) checkRouting() error {
+	if reg.Generation < 0 {
+		return fault.Invalid.Errorf("generation %d of agent %.200q is negative", reg.Generation, reg.Agent)
+	}
+	if reg.Zone != "" && !zonePattern.MatchString(reg.Zone) {
+		return fault.Invalid.Errorf("zone %.200q is not a zone's name: use up to 63 lower-case letters, digits and inner hyphens", reg.Zone)
+	}
+	if len(reg.Tags) > maxTags {
+		return fault.TooLarge.Errorf("agent %.200q has %d tags, and the limit is %d", reg.Agent, len(reg.Tags), maxTags)
+	}
+	for _, tag := range reg.Tags {
+		if !isSafe(tag) {
+			return fault.Invalid.Errorf("tags: %.200q is not a tag: use up to %d letters, digits, '.', '_' and '-', starting with a letter or digit",
+				tag, longestName)
+		}
+	}
+	return nil
 }
 
 func (reg Registration) check() (*url.URL, error) {
@@ -92,13 +156,16 @@ func (reg Registration) check() (*url.URL, error) {
 		if c.Skill == "" || len(c.Skill) > maxSkillIDBytes {
 			return nil, fault.Invalid.Errorf("skill %.200q of agent %.200q needs an id of 1 to %d bytes", c.Skill, reg.Agent, maxSkillIDBytes)
 		}
+		if strings.HasPrefix(c.Skill, "registry.") || strings.HasPrefix(c.Skill, "memory.") {
+			return nil, fault.Invalid.Errorf("skill %q of agent %.200q needs another id: registry.* and memory.* are built in", c.Skill, reg.Agent)
+		}
 		key := [2]string{c.Skill, cmp.Or(c.Version, plan.DefaultVersion)}
 		if seen[key] {
 			return nil, fault.Invalid.Errorf("agent %.200q lists version %.200q of skill %q twice; remove one", reg.Agent, key[1], c.Skill)
 		}
 		seen[key] = true
 	}
-	return address, nil
+	return address, reg.checkRouting()
 }
 
 // instanceAt returns the id of the agent's instance at an address, or a new one.
@@ -113,7 +180,10 @@ func (n namespace) instanceAt(agent string, address *url.URL) string {
 }
 
 func (n namespace) newRecord(reg Registration, now time.Time) record {
-	rec := record{Caller: reg.Caller, URL: reg.URL, Description: reg.Description, Card: reg.Card, Endpoint: reg.Endpoint, UpdatedAt: now}
+	rec := record{
+		Caller: reg.Caller, URL: reg.URL, Description: reg.Description, Card: reg.Card, Endpoint: reg.Endpoint, UpdatedAt: now,
+		Tags: slices.Compact(slices.Sorted(slices.Values(reg.Tags))), Zone: reg.Zone, Generation: reg.Generation, Source: reg.Source,
+	}
 	for i, c := range reg.Contracts {
 		c.Version = cmp.Or(c.Version, plan.DefaultVersion)
 		// Of versions that come together, the first listed counts as the first registered.
@@ -148,13 +218,13 @@ func (n namespace) rivalry(ref Ref, c plan.Contract) string {
 	if p == nil {
 		return ""
 	}
-	others := except(p.candidates, func(other candidate) bool { return other.Ref == ref })
+	others := slices.DeleteFunc(slices.Clone(p.candidates), func(other candidate) bool { return other.Ref == ref })
 	if len(others) == 0 {
 		return ""
 	}
 	switch latest := others[len(others)-1]; {
 	case !sameTerms(c, *latest.contract):
-		return fmt.Sprintf("instance %s serves version %q of skill %q under a different contract, and calls go to both; give one of them another version",
+		return fmt.Sprintf("instance %s serves version %q of skill %q under a different contract, and calls go to both; a call can rely only on what both promise",
 			latest.key, c.Version, c.Skill)
 	case latest.Agent != ref.Agent:
 		return fmt.Sprintf("agent %q also serves skill %q, and calls go to both", latest.Agent, c.Skill)

@@ -51,6 +51,9 @@ func TestBadRegistrationsChangeNothing(t *testing.T) {
 		"has no name":   func(r *registry.Registration) { r.Agent = " " },
 		"is not an id":  func(r *registry.Registration) { r.Instance = "a/b" },
 		"is not like":   func(r *registry.Registration) { r.URL = "nowhere" },
+		"are built in":  func(r *registry.Registration) { r.Contracts[0].Skill = "registry.search" },
+		"is not a tag":  func(r *registry.Registration) { r.Tags = []string{"a=b"} },
+		"not a zone":    func(r *registry.Registration) { r.Zone = "EU West" },
 		"needs an id":   func(r *registry.Registration) { r.Contracts[0].Skill = "" },
 		"twice":         func(r *registry.Registration) { r.Contracts = append(r.Contracts, r.Contracts...) },
 		"1001 skills":   func(r *registry.Registration) { r.Contracts = make([]plan.Contract, 1001) },
@@ -91,8 +94,9 @@ func TestASkillPromisesOnlyWhatAllItsInstancesDo(t *testing.T) {
 	_, warnings := f.register(registration("b", plan.Contract{Skill: "search", ReadOnly: new(true)}))
 	assert.Contains(t, strings.Join(warnings, "\n"), "different contract")
 	assert.Equal(t, [2]bool{true, false}, promises())
-	f.serve("c")
-	assert.Equal(t, [2]bool{false, false}, promises())
+	_, _, err := f.Register(t.Context(), registration("c"))
+	assert.ErrorContains(t, err, "no longer read_only")
+	assert.Equal(t, [2]bool{true, false}, promises())
 }
 
 func TestWhatIsMissingNamesWhatIsNear(t *testing.T) {

@@ -21,6 +21,7 @@ type Registry struct {
 	now   func() time.Time
 
 	snapshot atomic.Pointer[snapshot]
+	changed  bell
 
 	// turn is held while the store is read or outcomes are shared, and guards
 	// the two fields below. It is a channel so that a waiter can give up.

@@ -16,12 +16,12 @@ const defaultZone = "default"
 type Skill struct {
 	// Contract is the latest registered. It promises only what all the version's instances do.
 	Contract plan.Contract
-	// Zone is the network from which its instances are reached.
+	// Zone is the network from which its instances are reached, or "" if they span zones: see Place.
 	Zone string
 }
 
-// Resolve finds a version of a skill; "" means the first registered that is
-// still served. A skill that another process has just registered is found too.
+// Resolve finds a version of a skill; "" means its route's default, or else the first
+// registered that is still served. A skill that another process has just registered is found too.
 // The error is a *plan.Error of type no_agent, or that of ctx.
 func (r *Registry) Resolve(ctx context.Context, namespace, skill, version string) (Skill, error) {
 	p := r.namespace(namespace).pool(skill, version)
@@ -39,7 +39,7 @@ func (r *Registry) Resolve(ctx context.Context, namespace, skill, version string
 			return Skill{}, failure
 		}
 	}
-	return Skill{Contract: p.contract, Zone: defaultZone}, nil
+	return Skill{Contract: p.contract, Zone: p.lineup(Want{}).zone}, nil
 }
 
 // Contracts lists every version of every skill in a namespace, by skill, each skill's default version first.

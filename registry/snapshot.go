@@ -18,6 +18,11 @@ type record struct {
 	Card        json.RawMessage `json:"card,omitempty"`
 	Endpoint    json.RawMessage `json:"endpoint,omitempty"`
 	Offers      []offer         `json:"offers,omitempty"`
+	Tags        []string        `json:"tags,omitempty"`
+	Zone        string          `json:"zone,omitempty"`
+	Generation  int64           `json:"generation,omitempty"`
+	Source      json.RawMessage `json:"source,omitempty"`
+	Draining    bool            `json:"draining,omitempty"`
 	UpdatedAt   time.Time       `json:"updated_at"`
 }
 
@@ -35,6 +40,8 @@ type member struct {
 	record
 	key     string
 	tracker *tracker
+	// digest is that of its key and stored record, and so the same in every process.
+	digest uint64
 }
 
 // candidate is a member with its contract for one version of a skill.
@@ -49,6 +56,8 @@ type pool struct {
 	contract   plan.Contract
 	since      time.Time
 	candidates []candidate
+	weights    map[string]int
+	lineups    lineups
 }
 
 // namespace indexes its members for reading. It is never changed once built; the zero value is empty.
@@ -56,42 +65,50 @@ type namespace struct {
 	members map[Ref]*member
 	// agents lists each agent's members, the latest registered last.
 	agents map[string][]*member
-	// skills lists each skill's versions, the first registered first.
+	// skills lists each skill's versions: the default, then the others as they were registered.
 	skills map[string][]*pool
+	// routes outlive their skills' instances, so that a restart does not lose them.
+	routes  map[string]Route
+	history history
 }
 
 // snapshot is the registry at one revision. Readers share it without a lock.
 type snapshot map[string]namespace
 
-// with returns a snapshot with the given members replaced; a nil one is removed.
-func (s snapshot) with(changed map[Ref]*member) snapshot {
-	touched := map[string]map[Ref]*member{}
-	for ref, m := range changed {
-		members := touched[ref.Namespace]
-		if members == nil {
-			members = map[Ref]*member{}
-			maps.Copy(members, s[ref.Namespace].members)
-			touched[ref.Namespace] = members
+// with returns a snapshot with the given members and routes replaced; a nil member is removed.
+func (s snapshot) with(members map[Ref]*member, routes map[skillRef]Route) snapshot {
+	touched := map[string]namespace{}
+	draft := func(name string) namespace {
+		n, ok := touched[name]
+		if !ok {
+			n = namespace{members: map[Ref]*member{}, routes: map[string]Route{}}
+			maps.Copy(n.members, s[name].members)
+			maps.Copy(n.routes, s[name].routes)
+			touched[name] = n
 		}
-		if m == nil {
-			delete(members, ref)
+		return n
+	}
+	for ref, m := range members {
+		if n := draft(ref.Namespace); m == nil {
+			delete(n.members, ref)
 		} else {
-			members[ref] = m
+			n.members[ref] = m
 		}
 	}
+	for ref, route := range routes {
+		draft(ref.namespace).routes[ref.skill] = route
+	}
 	next := maps.Clone(s)
-	for name, members := range touched {
-		if len(members) == 0 {
-			delete(next, name)
-		} else {
-			next[name] = index(members)
-		}
+	for name, n := range touched {
+		n = index(n.members, n.routes)
+		n.history = s[name].history.then(n.digests())
+		next[name] = n
 	}
 	return next
 }
 
-func index(members map[Ref]*member) namespace {
-	n := namespace{members: members, agents: map[string][]*member{}, skills: map[string][]*pool{}}
+func index(members map[Ref]*member, routes map[string]Route) namespace {
+	n := namespace{members: members, routes: routes, agents: map[string][]*member{}, skills: map[string][]*pool{}}
 	byAge := slices.SortedFunc(maps.Values(members), func(a, b *member) int {
 		return cmp.Or(a.UpdatedAt.Compare(b.UpdatedAt), cmp.Compare(a.key, b.key))
 	})
@@ -101,14 +118,18 @@ func index(members map[Ref]*member) namespace {
 			o := &m.Offers[i]
 			p := n.pool(o.Contract.Skill, o.Contract.Version)
 			if p == nil {
-				p = &pool{contract: o.Contract, since: o.Since}
+				p = &pool{contract: o.Contract, since: o.Since, weights: routes[o.Contract.Skill].Weights}
 				n.skills[o.Contract.Skill] = append(n.skills[o.Contract.Skill], p)
 			}
 			p.add(m, o)
 		}
 	}
-	for _, versions := range n.skills {
+	for skill, versions := range n.skills {
 		slices.SortStableFunc(versions, func(a, b *pool) int { return a.since.Compare(b.since) })
+		if p := n.pool(skill, routes[skill].DefaultVersion); p != nil {
+			copy(versions[1:], versions[:slices.Index(versions, p)])
+			versions[0] = p
+		}
 	}
 	return n
 }

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -95,15 +96,18 @@ func (r *Registry) read(ctx context.Context) error {
 		return fmt.Errorf("reading the registry: %w", err)
 	}
 	next := *r.snapshot.Load()
-	if len(changes.Instances) > 0 {
+	edited := len(changes.Instances)+len(changes.Routes) > 0
+	if edited {
 		changed := make(map[Ref]*member, len(changes.Instances))
 		for _, e := range changes.Instances {
 			if changed[e.Ref], err = decodeMember(e, next[e.Namespace].members[e.Ref]); err != nil {
 				r.log.Error("an instance's registration cannot be read, so it gets no calls; register it again",
 					"namespace", e.Namespace, "agent", e.Agent, "instance", e.Instance, "error", err)
+			} else if m := changed[e.Ref]; m != nil {
+				r.track(m, m.Generation)
 			}
 		}
-		next = next.with(changed)
+		next = next.with(changed, r.decodeRoutes(changes.Routes))
 	}
 	for _, e := range changes.Health {
 		if m := next[e.Namespace].members[e.Ref]; m != nil {
@@ -112,6 +116,10 @@ func (r *Registry) read(ctx context.Context) error {
 	}
 	r.snapshot.Store(&next)
 	r.revision = changes.Revision
+	r.noteContact()
+	if edited {
+		r.changed.ring()
+	}
 	return nil
 }
 
@@ -127,6 +135,7 @@ func decodeMember(e Entry, earlier *member) (*member, error) {
 	if err := json.Unmarshal(e.Data, &m.record); err != nil {
 		return nil, err
 	}
+	m.Zone, m.digest = cmp.Or(m.Zone, defaultZone), digest([]byte(m.key), e.Data)
 	return m, nil
 }
 

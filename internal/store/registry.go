@@ -1,8 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"database/sql"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -10,6 +13,14 @@ import (
 )
 
 const registryTopic = "registry"
+
+const emptyInstances = `UPDATE instances SET registration = NULL, registration_revision = $3, health = NULL, health_revision = $3
+	WHERE namespace = $1 AND agent = $2 AND registration IS NOT NULL`
+
+func scanRoute(row scanner) (e registry.RouteEntry, err error) {
+	err = row.Scan(&e.Namespace, &e.Skill, (*[]byte)(&e.Data))
+	return e, err
+}
 
 func scanEntry(row scanner) (e registry.Entry, err error) {
 	err = row.Scan(&e.Namespace, &e.Agent, &e.Instance, (*[]byte)(&e.Data))
@@ -27,13 +38,39 @@ func (s *Store) editRegistry(ctx context.Context, doing string, edit func(q sess
 	})
 }
 
-// SaveInstance implements registry.Store.
-func (s *Store) SaveInstance(ctx context.Context, e registry.Entry) error {
+// UpdateInstance implements registry.Store.
+func (s *Store) UpdateInstance(ctx context.Context, ref registry.Ref, update func(json.RawMessage) (json.RawMessage, error)) error {
+	var refusal error
 	err := s.editRegistry(ctx, "saving an instance", func(q session, revision int64) error {
+		var data []byte
+		err := q.row(`SELECT registration FROM instances WHERE namespace = $1 AND agent = $2 AND id = $3`,
+			ref.Namespace, ref.Agent, ref.Instance).Scan(&data)
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+			return err
+		}
+		if data, refusal = update(data); refusal != nil {
+			return refusal
+		}
+		if len(data) == 0 {
+			return q.exec(emptyInstances+` AND id = $4`, ref.Namespace, ref.Agent, revision, ref.Instance)
+		}
 		return q.exec(`INSERT INTO instances (namespace, agent, id, registration, registration_revision) VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT (namespace, agent, id) DO UPDATE
 			SET registration = excluded.registration, registration_revision = excluded.registration_revision`,
-			e.Namespace, e.Agent, e.Instance, []byte(e.Data), revision)
+			ref.Namespace, ref.Agent, ref.Instance, data, revision)
+	})
+	if err == nil {
+		s.announce(registryTopic)
+	}
+	return cmp.Or(refusal, err)
+}
+
+// SaveRoute implements registry.Store.
+func (s *Store) SaveRoute(ctx context.Context, e registry.RouteEntry) error {
+	err := s.editRegistry(ctx, "saving a route", func(q session, revision int64) error {
+		return q.exec(`INSERT INTO routes (namespace, skill, route, revision) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (namespace, skill) DO UPDATE SET route = excluded.route, revision = excluded.revision`,
+			e.Namespace, e.Skill, []byte(e.Data), revision)
 	})
 	if err == nil {
 		s.announce(registryTopic)
@@ -44,8 +81,7 @@ func (s *Store) SaveInstance(ctx context.Context, e registry.Entry) error {
 // DeleteAgent implements registry.Store.
 func (s *Store) DeleteAgent(ctx context.Context, namespace, agent string) (found bool, err error) {
 	err = s.editRegistry(ctx, "deleting instances", func(q session, revision int64) error {
-		found, err = q.changes(`UPDATE instances SET registration = NULL, registration_revision = $3, health = NULL, health_revision = $3
-			WHERE namespace = $1 AND agent = $2 AND registration IS NOT NULL`, namespace, agent, revision)
+		found, err = q.changes(emptyInstances, namespace, agent, revision)
 		return err
 	})
 	if err == nil && found {
@@ -91,6 +127,10 @@ func (s *Store) RegistryChanges(ctx context.Context, after int64) (c registry.Ch
 			return err
 		}
 		c.Instances, err = list(q, scanEntry, `SELECT namespace, agent, id, registration FROM instances WHERE registration_revision > $1`, after)
+		if err != nil {
+			return err
+		}
+		c.Routes, err = list(q, scanRoute, `SELECT namespace, skill, route FROM routes WHERE revision > $1`, after)
 		if err != nil {
 			return err
 		}

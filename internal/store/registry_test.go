@@ -21,7 +21,7 @@ func TestRegistryChanges(t *testing.T) {
 			refs := []registry.Ref{ref, {Namespace: "other", Agent: "kb", Instance: "1"}}
 			assert.NoError(t, s.UpdateHealth(ctx, refs, func(e registry.Entry) (json.RawMessage, error) { return append(e.Data, '1'), nil }))
 		}
-		require.NoError(t, s.SaveInstance(ctx, entry))
+		require.NoError(t, s.UpdateInstance(ctx, ref, func(json.RawMessage) (json.RawMessage, error) { return entry.Data, nil }))
 		saved := must(s.RegistryChanges(ctx, 0))
 		assert.Equal(t, []registry.Entry{entry}, saved.Instances)
 
