@@ -17,7 +17,7 @@ func (c *Client) Events(ctx context.Context, id string) iter.Seq2[Event, error] 
 }
 
 // Watch yields a reset, every skill and a synced, and from then on each change
-// to a skill's contracts, route or instances, until ctx ends. It resumes as
+// to a skill's contracts, route or instances (but not their health), until ctx ends. It resumes as
 // Events does, and may then repeat a change. An error is the last thing yielded.
 func (c *Client) Watch(ctx context.Context) iter.Seq2[Change, error] {
 	s := stream[Change]{client: c, path: []string{"watch"}, what: "the registry's changes"}

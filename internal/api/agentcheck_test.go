@@ -21,9 +21,11 @@ func TestCheckingAnAgent(t *testing.T) {
 	}
 	h.refused(404, "POST /agents/nobody/check", "")
 	for keys, want := range map[string]string{
-		`"auth": {"basic": {"secret": "pw"}}`:         "auth.basic.user",
-		`"skills": [{"id": "echo", "rate_limit": 5}]`: "rate_limit is not supported",
-		`"zone": "east"`: "zone",
+		`"auth": {"basic": {"secret": "pw"}}`:          "auth.basic.user",
+		`"skills": [{"id": "echo", "rate_limit": -5}]`: "skills[0]: rate_limit",
+		`"zone": "far east"`:                           "zone",
+		`"tags": ["a=b"]`:                              "tags",
+		`"skills": [{"id": "ecoh"}]`:                   `skills[0].id: the agent's card has no skill "ecoh"`,
 	} {
 		assert.Contains(t, h.refused(422, "POST /agents", fmt.Sprintf(`{"url": %q, %s}`, url, keys)).Detail, want)
 	}

@@ -29,6 +29,9 @@ func (s *server) routeAgents() {
 	route(s, op(http.MethodGet, "/{name}", "get-agent", "Read an agent"), s.getAgent)
 	route(s, op(http.MethodPost, "/{name}/check", "check-agent", "Check each instance of an agent, and make its smoke calls"), s.checkAgent)
 	route(s, op(http.MethodDelete, "/{name}", "remove-agent", "Remove an agent with all its instances"), s.removeAgent)
+	route(s, op(http.MethodPut, "/{name}/drain", "drain-agent", "Stop new calls to all of an agent's instances, or undo that"), s.drainAgent)
+	route(s, op(http.MethodPut, "/{name}/instances/{id}/drain", "drain-instance", "Stop new calls to an instance, or undo that"), s.drainInstance)
+	route(s, op(http.MethodPut, "/{name}/instances/{id}/heartbeat", "send-heartbeat", "Report that an instance is alive, and how busy"), s.heartbeat)
 }
 
 func (s *server) registerAgent(ctx context.Context, in *struct {
@@ -45,7 +48,7 @@ func (s *server) registerAgent(ctx context.Context, in *struct {
 	}
 	agent, warnings, err := s.enrolling().Register(ctx, in.origin(), file)
 	if err != nil {
-		return nil, err
+		return nil, s.nameBrokenFlows(ctx, in.Namespace, err)
 	}
 	out := ok(showAgent(agent))
 	out.Body.Warnings = warnings
@@ -87,20 +90,10 @@ func showAgent(a registry.Agent) client.Agent {
 		Name: a.Name, Description: a.Description, Card: a.Card, Skills: []client.Contract{}, Instances: []client.Instance{},
 	}
 	for _, c := range a.Contracts {
-		skill := client.Contract{
-			ID: c.Skill, Version: c.Version, Description: c.Description,
-			InputSchema: c.Input.JSON(), OutputSchema: c.Output.JSON(), Idempotent: c.Idempotent, ReadOnly: c.ReadOnly,
-		}
-		if c.Timeout != 0 {
-			skill.Timeout = c.Timeout.String()
-		}
-		shown.Skills = append(shown.Skills, skill)
+		shown.Skills = append(shown.Skills, showContract(c))
 	}
 	for _, i := range a.Instances {
-		shown.Instances = append(shown.Instances, client.Instance{
-			ID: i.ID, URL: i.URL, State: i.State, Score: i.Score, LastError: i.LastError,
-			Signals: client.Signals{SuccessRate: i.Signals.SuccessRate, LatencyMS: i.Signals.LatencyMS, Calls: i.Signals.Calls},
-		})
+		shown.Instances = append(shown.Instances, showInstance(i))
 	}
 	return shown
 }

@@ -47,6 +47,8 @@ type Config struct {
 	Secrets    *secrets.Secrets
 	Files      *files.Files
 	Checks     Checks
+	// Zones may be nil, if this process reaches every agent.
+	Zones Zones
 	// TemporalURL gives a run's page in Temporal UI, or "".
 	TemporalURL func(runID string) string
 	// Stopping ends when the server begins to stop. Waits then answer, and event streams close.
@@ -80,6 +82,8 @@ func New(c Config) http.Handler {
 	s.routeEvents()
 	s.routeQuestions()
 	s.routeAgents()
+	s.routeSkills()
+	s.routeWatch()
 	s.routeCalls()
 	s.routeSecrets()
 	s.routeFiles()

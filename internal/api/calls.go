@@ -38,7 +38,9 @@ func (s *server) callSkill(ctx context.Context, in *struct {
 	if string(call.With) == "null" {
 		call.With = nil
 	}
-	answer, err := s.Dispatcher.Direct(ctx, in.origin(), dispatch.Request{Skill: in.Skill, With: call.With, Text: call.Text, Files: call.Files})
+	answer, err := s.call(ctx, in.origin(), dispatch.Request{
+		Skill: in.Skill, With: call.With, Text: call.Text, Files: call.Files, Agent: call.Agent, Tags: call.Tags,
+	})
 	if failure, ok := errors.AsType[*plan.Error](err); ok {
 		// With the database down, nobody can say that the skill is unknown.
 		if failure.Type == plan.NoAgent {
@@ -52,6 +54,6 @@ func (s *server) callSkill(ctx context.Context, in *struct {
 	}
 	return ok(client.Answer{
 		Output: answer.Output, Text: answer.Text, Agent: answer.Agent, Instance: answer.Instance, TaskID: answer.TaskID,
-		Files: showFiles(answer.Files), Usage: showUsage(answer.Usage),
+		Files: showFiles(answer.Files), Usage: showUsage(answer.Usage), Warnings: answer.Warnings,
 	}), err
 }

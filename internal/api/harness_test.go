@@ -19,8 +19,10 @@ import (
 	"github.com/reachflow/reachflow/a2a"
 	"github.com/reachflow/reachflow/client"
 	"github.com/reachflow/reachflow/internal/api"
+	"github.com/reachflow/reachflow/internal/discovery"
 	"github.com/reachflow/reachflow/internal/dispatch"
 	"github.com/reachflow/reachflow/internal/fault"
+	"github.com/reachflow/reachflow/internal/limits"
 	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/internal/questions"
 	"github.com/reachflow/reachflow/internal/runs"
@@ -142,8 +144,8 @@ func harnessOn(t *testing.T, db *store.Store) *harness {
 	h.service = runs.New(runs.Config{Flows: db, Runs: db, Engine: h.engine, Values: h.values, Registry: skills, Log: log})
 	stopping, stop := context.WithCancel(t.Context())
 	server := httptest.NewServer(api.New(api.Config{
-		Runs: h.service, Registry: skills, Agents: agents, Values: h.values,
-		Dispatcher:  dispatch.New(dispatch.Config{Registry: skills, Agents: agents, Values: h.values, Store: db, Log: log}),
+		Runs: h.service, Registry: skills, Agents: agents, Values: h.values, Discovery: discovery.New(skills, nil),
+		Dispatcher:  dispatch.New(dispatch.Config{Registry: skills, Agents: agents, Values: h.values, Store: db, Limits: limits.New(db), Log: log}),
 		Questions:   questions.New(questions.Config{Store: db, Engine: h.engine, Values: h.values, Log: log}),
 		Checks:      api.Checks{"database": db.Ping, "temporal": h.engine.ping},
 		TemporalURL: func(id string) string { return "/workflows/" + id },

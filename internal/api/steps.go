@@ -26,14 +26,19 @@ func (s *server) listSteps(ctx context.Context, in *struct {
 	OfRun
 	Paging
 }) (*reply[client.Page[client.Step]], error) {
-	size := 0
+	size, attended := 0, map[string]bool{}
 	return listing[protocol.StepRecord, int32, client.Step]{
 		name: "steps",
 		fetch: func(after int32, limit int) ([]protocol.StepRecord, error) {
 			return s.Runs.Steps(ctx, in.Namespace, in.ID, int(after), limit)
 		},
 		cursor: func(r protocol.StepRecord) int32 { return int32(r.Position) },
-		show:   func(r protocol.StepRecord) (client.Step, error) { return s.showStepWithValues(ctx, in.Namespace, r) },
+		show: func(r protocol.StepRecord) (client.Step, error) {
+			if err := s.markStranded(ctx, &r, attended); err != nil {
+				return client.Step{}, err
+			}
+			return s.showStepWithValues(ctx, in.Namespace, r)
+		},
 		full: func(r protocol.StepRecord) bool {
 			size += r.With.Size() + r.Text.Size() + r.Output.Size() + r.Files.Size() + r.OutputFiles.Size()
 			return size >= stepPageBytes
@@ -79,7 +84,7 @@ func showStep(r protocol.StepRecord) client.Step {
 	for i, a := range r.Attempts {
 		attempts[i] = client.Attempt{
 			Number: a.Number, Agent: a.Agent, Instance: a.Instance, TaskID: a.TaskID,
-			StartedAt: a.StartedAt, EndedAt: a.EndedAt, Error: showFailure(a.Error),
+			StartedAt: a.StartedAt, EndedAt: a.EndedAt, Error: showFailure(a.Error), Warnings: a.Warnings,
 		}
 	}
 	return client.Step{

@@ -15,7 +15,6 @@ import (
 	"github.com/reachflow/reachflow/internal/agentfile"
 	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/peer"
-	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/registry"
 )
@@ -32,6 +31,8 @@ type Service struct {
 	Agents      *a2a.Client
 	Registry    *registry.Registry
 	Credentials Credentials
+	// Zones reaches agents outside the default zone. With none, this process asks every agent itself.
+	Zones Zones
 }
 
 // enrollment is what the registry keeps as an instance's endpoint: the address
@@ -50,38 +51,46 @@ type source struct {
 	CardKey  string `json:"card_key,omitempty"`
 }
 
+func (from source) file() *agentfile.File {
+	return &agentfile.File{URL: from.URL, Endpoint: from.Endpoint, Protocol: from.Protocol, CardKey: from.CardKey}
+}
+
 // Register adds the instance to the registry, or updates it, and returns its
 // agent with warnings. A card that cannot be fetched or read is a fault.Invalid.
 // An agent whose card is known registers even if it does not answer.
 func (s Service) Register(ctx context.Context, o protocol.Origin, f *agentfile.File) (registry.Agent, []string, error) {
-	credential, err := s.credential(ctx, o.Namespace, f.Auth)
-	if missing, ok := errors.AsType[*plan.Error](err); ok {
-		err = fault.Invalid.Errorf("%s", missing.Message)
-	}
+	where := *f
+	where.Skills = nil // they play no part in reading the card
+	met, err := s.runIn(ctx, f.Zone, errand{Origin: o, Meet: &where})
 	if err != nil {
 		return registry.Agent{}, nil, err
 	}
-	card, err := s.readCard(ctx, f, credential)
-	if err != nil {
-		return registry.Agent{}, nil, fault.Invalid.Errorf("%s", err)
-	}
-	silence := s.Agents.Probe(ctx, card)
+	return s.register(ctx, o, f, met)
+}
+
+func (s Service) register(ctx context.Context, o protocol.Origin, f *agentfile.File, met outcome) (registry.Agent, []string, error) {
+	card := met.Card
 	skills, warnings, err := f.Offer(card)
 	if err != nil {
 		return registry.Agent{}, nil, fault.Invalid.Errorf("%w", err)
 	}
 	warnings = append(card.Warnings, warnings...)
-	if silence != nil {
-		warnings = append(warnings, fmt.Sprintf("the agent's protocol could not be confirmed, so calls will try %s: %s", way(card.Endpoint), reason(silence)))
+	if met.Silence != "" {
+		warnings = append(warnings, fmt.Sprintf("the agent's protocol could not be confirmed, so calls will try %s: %s", way(card.Endpoint), met.Silence))
 	}
 	endpoint, err := json.Marshal(enroll(f, card.Endpoint, skills))
 	if err != nil {
 		return registry.Agent{}, nil, fmt.Errorf("encoding the agent's endpoint: %w", err)
 	}
+	original, err := originalOf(o, f, met.Edition)
+	if err != nil {
+		return registry.Agent{}, nil, fmt.Errorf("encoding the agent's registration: %w", err)
+	}
 	agent, more, err := s.Registry.Register(ctx, registry.Registration{
 		Namespace: o.Namespace, Caller: o.Caller, Agent: cmp.Or(f.Agent, card.Name), Instance: f.Instance,
 		URL: instanceURL(f.URL, card), Description: cmp.Or(f.Description, card.Description),
-		Card: card.Raw, Endpoint: endpoint, Contracts: agentfile.Contracts(skills),
+		Card: card.Raw, Endpoint: endpoint, Source: original, Contracts: agentfile.Contracts(skills),
+		Tags: f.Tags, Zone: f.Zone, Generation: f.Generation,
 	})
 	return agent, append(warnings, more...), err
 }
