@@ -73,7 +73,8 @@ func addRegistered(ctx context.Context, c *client.Client, against *dsl.Options) 
 		if err := recode(agent.Skills, &contracts); err != nil {
 			return fmt.Errorf("reading the contracts of agent %q: %w", agent.Name, err)
 		}
-		for _, contract := range contracts {
+		for i, contract := range contracts {
+			contract.Lenient = agent.Skills[i].Validation == "warn"
 			if !local[[2]string{contract.Skill, contract.Version}] {
 				against.Contracts = append(against.Contracts, contract)
 			}

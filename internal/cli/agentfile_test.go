@@ -10,7 +10,7 @@ import (
 const kbFile = "url: http://127.0.0.1:9\nprotocol: 0.3\nskills: [{id: search, read_only: true}]\n"
 
 func TestRegistersAnAgentFile(t *testing.T) {
-	inFolder(t, map[string]string{"kb.agent.yaml": kbFile, "wrong.yaml": kbFile + "tags: [a]\n"})
+	inFolder(t, map[string]string{"kb.agent.yaml": kbFile, "wrong.yaml": kbFile + "memory: [a]\n"})
 	s := serve(t, routes{"POST /agents": {body: agent}})
 	r := reachflow(t, "agents", "register", "kb.agent.yaml", "--endpoint", "http://127.0.0.1:9/rpc")
 	require.Zero(t, r.code, r.stderr)
@@ -20,7 +20,7 @@ func TestRegistersAnAgentFile(t *testing.T) {
 
 	r = reachflow(t, "agents", "register", "wrong.yaml")
 	assert.Equal(t, 1, r.code)
-	assert.Contains(t, r.stderr, "wrong.yaml:4:1: tags is not supported")
+	assert.Contains(t, r.stderr, "wrong.yaml:4:1: memory is not supported")
 }
 
 func TestCheckKnowsTheSkillsOfAgentFiles(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 )
 
 func agentsCommand(inv *Invocation) *cobra.Command {
-	cmd := &cobra.Command{Use: "agents", Short: "Register, inspect, check and remove agents"}
-	cmd.AddCommand(agentsRegister(inv), agentsCheck(inv), &cobra.Command{
+	cmd := &cobra.Command{Use: "agents", Short: "Register, inspect, check, drain and remove agents"}
+	cmd.AddCommand(agentsRegister(inv), agentsCheck(inv), agentsDrain(inv), &cobra.Command{
 		Use: "list", Short: "List the agents", Args: cobra.NoArgs,
 		RunE: inv.remote(func(ctx context.Context, c *client.Client, _ []string) error {
 			return printList(inv, c.Agents(ctx), `No agents. Add one with "reachflow agents register URL".`,
@@ -66,16 +66,20 @@ func skillNames(a client.Agent) string {
 }
 
 func skillRow(s client.Contract) []string {
-	var promise string
-	if s.ReadOnly != nil && *s.ReadOnly {
-		promise = "read-only"
-	} else if s.Idempotent != nil && *s.Idempotent {
-		promise = "idempotent"
-	}
-	return []string{s.ID, s.Version, promise, s.Timeout, screen.Brief(s.Description, cellWidth)}
+	return []string{s.ID, s.Version, promiseOf(s), s.Timeout, screen.Brief(s.Description, cellWidth)}
 }
 
-var instanceHeader = []string{"INSTANCE", "URL", "STATE", "SCORE", "CALLS", "SUCCESS", "LATENCY", "LAST ERROR"}
+func promiseOf(s client.Contract) string {
+	switch {
+	case s.ReadOnly != nil && *s.ReadOnly:
+		return "read-only"
+	case s.Idempotent != nil && *s.Idempotent:
+		return "idempotent"
+	}
+	return ""
+}
+
+var instanceHeader = []string{"INSTANCE", "URL", "STATE", "SCORE", "CALLS", "SUCCESS", "LATENCY", "IN FLIGHT", "TAGS", "ZONE", "LAST ERROR"}
 
 func instanceRow(i client.Instance) []string {
 	success, latency := "-", "-"
@@ -84,6 +88,6 @@ func instanceRow(i client.Instance) []string {
 	}
 	return []string{
 		i.ID, i.URL, i.State, fmt.Sprintf("%.2f", i.Score), fmt.Sprint(i.Signals.Calls),
-		success, latency, screen.Brief(i.LastError, cellWidth),
+		success, latency, fmt.Sprint(i.Signals.InFlight), strings.Join(i.Tags, ","), i.Zone, screen.Brief(i.LastError, cellWidth),
 	}
 }

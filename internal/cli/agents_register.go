@@ -27,6 +27,9 @@ A repeat updates the instance. A card of the same name at another URL adds an in
 			}
 			r.Agent, r.Instance = cmp.Or(flags.Agent, r.Agent), cmp.Or(flags.Instance, r.Instance)
 			r.Endpoint, r.Protocol = cmp.Or(flags.Endpoint, r.Endpoint), cmp.Or(flags.Protocol, r.Protocol)
+			if r.Zone = cmp.Or(flags.Zone, r.Zone); len(flags.Tags) > 0 {
+				r.Tags = flags.Tags
+			}
 			agent, err := c.RegisterAgent(ctx, r)
 			if err != nil {
 				return err
@@ -41,6 +44,8 @@ A repeat updates the instance. A card of the same name at another URL adds an in
 	cmd.Flags().StringVar(&flags.Instance, "instance", "", "the instance's `ID`, so that it stays one instance when its URL changes")
 	cmd.Flags().StringVar(&flags.Endpoint, "endpoint", "", "the `URL` to call, in place of the card's")
 	cmd.Flags().StringVar(&flags.Protocol, "protocol", "", "the `VERSION` of A2A to speak, 1.0 or 0.3, in place of the one that is found")
+	cmd.Flags().StringSliceVar(&flags.Tags, "tag", nil, "a `TAG` of the instance, in place of the file's; repeat it for more")
+	cmd.Flags().StringVar(&flags.Zone, "zone", "", "the `ZONE` whose workers can reach the instance")
 	return cmd
 }
 

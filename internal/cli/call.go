@@ -10,8 +10,8 @@ import (
 )
 
 func callCommand(inv *Invocation) *cobra.Command {
-	var input, text string
-	var paths []string
+	var input, text, agent string
+	var paths, tags []string
 	cmd := &cobra.Command{
 		Use:   "call SKILL[@VERSION]",
 		Short: "Make one routed call, and print its output as JSON",
@@ -24,7 +24,7 @@ func callCommand(inv *Invocation) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			call := client.Call{With: with, Text: text}
+			call := client.Call{With: with, Text: text, Agent: agent, Tags: tags}
 			if call.Files, err = uploadAll(ctx, c, paths); err != nil {
 				return err
 			}
@@ -33,6 +33,9 @@ func callCommand(inv *Invocation) *cobra.Command {
 				return err
 			}
 			inv.Notef("answered by %s, instance %s", answer.Agent, answer.Instance)
+			for _, warning := range answer.Warnings {
+				inv.Notef("warning: %s", warning)
+			}
 			if u := answer.Usage; u.Tokens > 0 || u.Cost > 0 {
 				inv.Notef("usage: %d input tokens, %d output tokens, cost %g", u.InputTokens, u.OutputTokens, u.Cost)
 			}
@@ -45,5 +48,7 @@ func callCommand(inv *Invocation) *cobra.Command {
 	cmd.Flags().StringVar(&input, "input", "", inputUsage)
 	cmd.Flags().StringVar(&text, "text", "", "the `TEXT` to send")
 	cmd.Flags().StringArrayVar(&paths, "file", nil, "the `PATH` of a file to send; repeat it for more")
+	cmd.Flags().StringVar(&agent, "agent", "", "the `NAME` of the one agent to call")
+	cmd.Flags().StringSliceVar(&tags, "tag", nil, "a `TAG` that the instance must have; repeat it for more")
 	return cmd
 }

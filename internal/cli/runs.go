@@ -49,6 +49,13 @@ func (inv *Invocation) showRun(ctx context.Context, c *client.Client, args []str
 	if len(steps) > 0 {
 		text += "\n" + table(steps, screen.StepHeader(), func(s client.Step) []string { return screen.StepRow(s, now) })
 	}
+	for _, step := range steps {
+		for _, attempt := range step.Attempts {
+			for _, warning := range attempt.Warnings {
+				text += screen.Line(fmt.Sprintf("warning: %s, attempt %d: %s", step.Path, attempt.Number, warning)) + "\n"
+			}
+		}
+	}
 	return inv.print(struct {
 		client.Run
 		Steps []client.Step `json:"steps"`
