@@ -152,6 +152,23 @@ linters:
             - github.com/reachflow/reachflow/registry
             - github.com/reachflow/reachflow/internal/plan
             - github.com/reachflow/reachflow/internal/protocol
+        zones:
+          files: ["**/internal/zones/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - github.com/reachflow/reachflow/internal/protocol
+            - github.com/reachflow/reachflow/internal/values
+        probes:
+          files: ["**/internal/probes/**", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - *fault
+            - github.com/reachflow/reachflow/registry
+            - github.com/reachflow/reachflow/internal/enroll
+            - github.com/reachflow/reachflow/internal/protocol
         runs:
           files: ["**/internal/runs/**", "!$test"]
           list-mode: lax

@@ -58,10 +58,16 @@ func (c Config) Register(runs, calls Registrar) {
 	add(runs, protocol.RecordActivity, c.record)
 	add(runs, protocol.EvaluateActivity, c.Values.Evaluate)
 	add(runs, protocol.SliceActivity, c.Values.Slice)
+	add(runs, protocol.BuiltinActivity, c.Dispatcher.CallBuiltin)
 	add(runs, protocol.ValidateActivity, c.Values.Validate)
 	add(calls, protocol.CallActivity, c.call)
 	add(calls, protocol.WatchActivity, c.watch)
 	add(calls, protocol.CancelActivity, c.Dispatcher.Cancel)
+}
+
+// Extend lets another package add workflows and activities, before Start.
+func (w *Workers) Extend(add func(runs worker.WorkflowRegistry, calls worker.ActivityRegistry)) {
+	add(w.runs, w.calls)
 }
 
 // Start begins to poll Temporal.

@@ -9,7 +9,7 @@ import (
 )
 
 func (s *server) enrolling() enroll.Service {
-	return enroll.Service{Agents: s.Agents, Registry: s.Registry, Credentials: peer.New(s.Secrets)}
+	return enroll.Service{Agents: s.Agents, Registry: s.Registry, Credentials: peer.New(s.Secrets), Zones: s.Zones}
 }
 
 func (s *server) checkAgent(ctx context.Context, in *OfAgent) (*reply[client.AgentCheck], error) {

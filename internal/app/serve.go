@@ -34,7 +34,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	asked := questions.New(questions.Config{Store: a.store, Engine: questions.Temporal{Client: a.temporal}, Values: a.values, Log: a.config.Log})
 	handler := api.New(api.Config{
 		Runs: service, Questions: asked, Registry: a.registry, Agents: a.agents, Dispatcher: a.dispatcher, Values: a.values,
-		Secrets: a.secrets, Files: a.files, Discovery: a.discovery,
+		Secrets: a.secrets, Files: a.files, Zones: a.zones(), Discovery: a.discovery,
 		Checks: a.checks(), TemporalURL: a.temporalURL, Stopping: ctx, Version: settings.Version(), Log: a.config.Log,
 	})
 	door := a.newGateway(ctx, listener.Addr(), service, asked)

@@ -16,11 +16,12 @@ func (a *App) Work(ctx context.Context) error {
 	workers := activities.NewWorkers(a.temporal, activities.Config{
 		Zone: a.config.Zone, Dispatcher: a.dispatcher, Values: a.values, Store: a.store, Log: a.config.Log,
 	})
+	workers.Extend(a.takeErrands)
 	if err := workers.Start(); err != nil {
 		return err
 	}
 	a.config.Log.Info("working", "zone", a.config.Zone)
-	<-ctx.Done()
+	a.attendZone(ctx)
 	workers.Stop()
 	return nil
 }

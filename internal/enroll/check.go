@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/reachflow/reachflow/a2a"
-	"github.com/reachflow/reachflow/internal/agentfile"
 	"github.com/reachflow/reachflow/internal/peer"
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
@@ -55,9 +54,8 @@ func (s Service) Check(ctx context.Context, o protocol.Origin, agent registry.Ag
 	group.SetLimit(checkedTogether)
 	for i, instance := range agent.Instances {
 		group.Go(func() error {
-			c := checkup{Service: s, origin: o, contracts: agent.Contracts}
-			err := c.run(ctx, instance.Endpoint)
-			reports[i] = Report{Instance: instance, Findings: c.findings}
+			checked, err := s.runIn(ctx, instance.Zone, errand{Origin: o, Check: instance.Endpoint, Contracts: agent.Contracts})
+			reports[i] = Report{Instance: instance, Findings: checked.Findings}
 			return err
 		})
 	}
@@ -109,7 +107,7 @@ func (c *checkup) checkCard(ctx context.Context) (confirmed *a2a.Card) {
 		c.skip("it was given with the registration, so there is none to fetch", stepCard)
 		return nil
 	}
-	card, err := c.readCard(ctx, &agentfile.File{URL: from.URL, Endpoint: from.Endpoint, Protocol: from.Protocol, CardKey: from.CardKey}, c.stored.Credential)
+	card, err := c.readCard(ctx, from.file(), c.stored.Credential)
 	if err != nil {
 		c.found(stepCard, Failed, err.Error(), "calls do not need the card, but registering again does")
 		return nil
