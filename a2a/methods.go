@@ -53,8 +53,9 @@ func (s *methods) SendMessage(ctx context.Context, req *sdk.SendMessageRequest) 
 	case <-turn:
 	case <-enough:
 	case <-ctx.Done():
+		return task.snapshot(), nil // nobody reads this, so the answer is still owed
 	}
-	return task.snapshot(), nil
+	return task.show(), nil
 }
 
 func (s *methods) accept(ctx context.Context, in *sdk.Message) (Message, error) {
@@ -159,7 +160,7 @@ func (s *methods) GetTask(_ context.Context, req *sdk.GetTaskRequest) (*sdk.Task
 	if err != nil {
 		return nil, err
 	}
-	return withHistory(task.snapshot(), req.HistoryLength), nil
+	return withHistory(task.show(), req.HistoryLength), nil
 }
 
 func (s *methods) CancelTask(_ context.Context, req *sdk.CancelTaskRequest) (*sdk.Task, error) {
@@ -170,7 +171,7 @@ func (s *methods) CancelTask(_ context.Context, req *sdk.CancelTaskRequest) (*sd
 	if !s.tasks.settle(task, outcome{state: sdk.TaskStateCanceled}) {
 		return nil, sdk.ErrTaskNotCancelable
 	}
-	return task.snapshot(), nil
+	return task.show(), nil
 }
 
 // unsupported refuses the operations that a served agent does not offer.

@@ -10,6 +10,8 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"sync/atomic"
+	"time"
 
 	sdk "github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2asrv"
@@ -42,18 +44,43 @@ type Agent struct {
 // Tasks live in memory. Past 10,000 that run or wait, a new one gets HTTP 503.
 // The latest 10,000 that ended are kept, or fewer if they hold over 256 MiB.
 // Tasks are listed only by their context.
-func NewHandler(agent Agent) http.Handler {
+func NewHandler(agent Agent) *Handler {
 	tasks := newTaskTable()
-	return &handler{agent: agent, tasks: tasks, rpc: a2asrv.NewJSONRPCHandler(&methods{agent: agent, tasks: tasks})}
+	return &Handler{agent: agent, tasks: tasks, rpc: a2asrv.NewJSONRPCHandler(&methods{agent: agent, tasks: tasks})}
 }
 
-type handler struct {
+// Handler serves one agent. Make it with NewHandler.
+type Handler struct {
 	agent Agent
 	tasks *taskTable
 	rpc   http.Handler
+	// draining is set once no new task is taken.
+	draining atomic.Bool
 }
 
-func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+// Open counts the tasks that run, or wait for a reply.
+func (h *Handler) Open() int { return h.tasks.open() }
+
+// Drain answers each new task with HTTP 503 from now on, and returns when the
+// agent can stop with nothing lost: every task has ended, and its caller has
+// been shown how, or has left that unread for 15 s. If ctx ends first, Drain
+// cancels the open tasks and returns an error.
+func (h *Handler) Drain(ctx context.Context) error {
+	h.draining.Store(true)
+	look := time.NewTicker(drainLook)
+	defer look.Stop()
+	for h.tasks.owes() {
+		select {
+		case <-look.C:
+		case <-ctx.Done():
+			return fmt.Errorf("draining the agent %s: canceled %d open tasks, and dropped any unread answers: %w",
+				h.agent.Name, h.tasks.cancelOpen(), ctx.Err())
+		}
+	}
+	return nil
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if _, isCard := cutCardPath(r.URL.Path); isCard {
 		a2asrv.NewAgentCardHandler(a2asrv.AgentCardProducerFn(func(context.Context) (*sdk.AgentCard, error) {
 			return h.agent.card(cmp.Or(h.agent.URL, askedAt(r))), nil
@@ -71,7 +98,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // contentKey holds a message's content as it was on the wire, since a2asrv rounds large numbers.
 type contentKey struct{}
 
-func (h *handler) serveRPC(w http.ResponseWriter, r *http.Request) {
+func (h *Handler) serveRPC(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 	if _, past := errors.AsType[*http.MaxBytesError](err); past {
 		http.Error(w, fmt.Sprintf("The request is past the limit of %d MiB.", maxBodyBytes>>20), http.StatusRequestEntityTooLarge)
@@ -92,7 +119,11 @@ func (h *handler) serveRPC(w http.ResponseWriter, r *http.Request) {
 	ctx := propagation.TraceContext{}.Extract(r.Context(), propagation.HeaderCarrier(r.Header))
 	// a2asrv says what is wrong with a request that does not parse.
 	if json.Unmarshal(body, &request) == nil && request.Params.Message != nil {
-		if request.Params.Message.TaskID == "" && h.tasks.full() {
+		if request.Params.Message.TaskID == "" && h.draining.Load() {
+			http.Error(w, "The agent is stopping.", http.StatusServiceUnavailable)
+			return
+		}
+		if request.Params.Message.TaskID == "" && h.tasks.open() >= maxRunningTasks {
 			w.Header().Set("Retry-After", "1")
 			http.Error(w, "The agent has too many tasks running.", http.StatusServiceUnavailable)
 			return

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	sdk "github.com/a2aproject/a2a-go/v2/a2a"
 )
@@ -16,6 +18,9 @@ const (
 	maxRunningTasks = 10_000
 	maxEndedTasks   = 10_000
 	maxEndedBytes   = 256 << 20
+	// unreadFor is how long a drain keeps an answer for its caller. Reachflow polls at least every 10 s.
+	unreadFor = 15 * time.Second
+	drainLook = 20 * time.Millisecond
 )
 
 // outcome is where the work on a message left its task.
@@ -27,11 +32,13 @@ type outcome struct {
 	question string
 }
 
-// servedTask's fields, but for info and state, are guarded by the table's lock.
+// servedTask's fields, but for info, state and read, are guarded by the table's lock.
 type servedTask struct {
 	info sdk.TaskInfo
 	// state is replaced, never changed, so that it may be encoded with no lock.
 	state atomic.Pointer[sdk.Task]
+	// read is set once a caller has been shown how the task ended.
+	read atomic.Bool
 	// stop and turn belong to the work on the latest message, and are nil once that is over.
 	stop context.CancelFunc
 	turn chan struct{}
@@ -44,6 +51,15 @@ type servedTask struct {
 }
 
 func (t *servedTask) snapshot() *sdk.Task { return t.state.Load() }
+
+// show is the snapshot for a caller.
+func (t *servedTask) show() *sdk.Task {
+	task := t.snapshot()
+	if task.Status.State.Terminal() {
+		t.read.Store(true)
+	}
+	return task
+}
 
 func (t *servedTask) publish(o outcome) {
 	state := &sdk.Task{ID: t.info.TaskID, ContextID: t.info.ContextID, History: t.history}
@@ -84,10 +100,32 @@ func newTaskTable() *taskTable {
 	return &taskTable{byID: map[sdk.TaskID]*servedTask{}}
 }
 
-func (tt *taskTable) full() bool {
+func (tt *taskTable) open() int {
 	tt.mu.Lock()
 	defer tt.mu.Unlock()
-	return len(tt.byID)-len(tt.ended) >= maxRunningTasks
+	return len(tt.byID) - len(tt.ended)
+}
+
+// owes reports whether a task is open, or has an answer that its caller may still come for.
+func (tt *taskTable) owes() bool {
+	tt.mu.Lock()
+	defer tt.mu.Unlock()
+	return len(tt.byID) > len(tt.ended) || slices.ContainsFunc(tt.ended, func(t *servedTask) bool {
+		return !t.read.Load() && time.Since(*t.snapshot().Status.Timestamp) < unreadFor
+	})
+}
+
+// cancelOpen returns how many tasks it canceled.
+func (tt *taskTable) cancelOpen() (n int) {
+	tt.mu.Lock()
+	tasks := slices.Collect(maps.Values(tt.byID))
+	tt.mu.Unlock()
+	for _, t := range tasks {
+		if tt.settle(t, outcome{state: sdk.TaskStateCanceled}) {
+			n++
+		}
+	}
+	return n
 }
 
 func (tt *taskTable) begin(m Message, stop context.CancelFunc) (t *servedTask, turn <-chan struct{}) {
