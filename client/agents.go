@@ -49,9 +49,14 @@ func (c *Client) Drain(ctx context.Context, agent, instance string, draining boo
 }
 
 // Call makes one routed call of "SKILL" or "SKILL@VERSION", and waits for its
-// answer. A call that fails gives a *Problem with a Failure.
+// answer. A call that fails gives a *Problem with a Failure. The context's call
+// token goes with it.
 func (c *Client) Call(ctx context.Context, skill string, call Call) (Answer, error) {
+	header := http.Header{}
+	if token := CallToken(ctx); token != "" {
+		header.Set("Reachflow-Call-Token", token)
+	}
 	return do[Answer](ctx, c, request{
-		method: http.MethodPost, path: []string{"skills", skill, "calls"}, body: call, unhurried: true,
+		method: http.MethodPost, path: []string{"skills", skill, "calls"}, header: header, body: call, unhurried: true,
 	})
 }
