@@ -309,8 +309,16 @@ linters:
             - *fault
             - *nearest
             - github.com/reachflow/reachflow/a2a
+        agent:
+          files: ["**/agent/*.go", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow:
+            - github.com/reachflow/reachflow/a2a
+            - github.com/reachflow/reachflow/client
+            - github.com/reachflow/reachflow/internal/plan
         light-sdk:
-          files: ["**/client/*.go", "!$test"]
+          files: ["**/agent/*.go", "**/client/*.go", "!$test"]
           list-mode: lax
           deny:
             - {pkg: go.temporal.io/, desc: the SDK links no Temporal}
