@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/agent"
 	"github.com/reachflow/reachflow/client"
 	"github.com/reachflow/reachflow/internal/cli"
 	"github.com/reachflow/reachflow/internal/cli/screen"
@@ -87,20 +87,25 @@ func reachFlags(inv *cli.Invocation, at addresses) (flags string) {
 }
 
 // serveAgents serves each agent on a free port, and returns their URLs.
-func serveAgents(agents []a2a.Agent) (urls []string, stop func(), err error) {
+func serveAgents(agents []agent.Agent) (urls []string, stop func(), err error) {
 	var servers []*http.Server
 	stop = func() {
 		for _, server := range servers {
 			_ = server.Close()
 		}
 	}
-	for _, agent := range agents {
+	for _, a := range agents {
+		handler, err := a.Handler()
+		if err != nil {
+			stop()
+			return nil, nil, err
+		}
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
 			stop()
-			return nil, nil, fmt.Errorf("serving the agent %s: %w", agent.Name, err)
+			return nil, nil, fmt.Errorf("serving the agent %s: %w", a.Name, err)
 		}
-		server := &http.Server{Handler: a2a.NewHandler(agent), ReadHeaderTimeout: 10 * time.Second}
+		server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
 		go func() { _ = server.Serve(listener) }() // a failure shows as a call that fails
 		servers, urls = append(servers, server), append(urls, urlOf(listener))
 	}

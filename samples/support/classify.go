@@ -1,15 +1,6 @@
 package support
 
-import "github.com/reachflow/reachflow/a2a"
-
-const classifyContract = `{
-	"input": {"message": "string"},
-	"output": {
-		"category": {"type": "string", "enum": ["billing", "returns", "shipping", "account", "other"]},
-		"priority": {"type": "string", "enum": ["high", "normal"]}
-	},
-	"read_only": true
-}`
+import "context"
 
 var categoryRules = []rule{
 	{"billing", "charge, payment, pay, paid, card, invoice, receipt, bill, declined, tax"},
@@ -20,14 +11,24 @@ var categoryRules = []rule{
 
 const urgentPhrases = "urgent, urgently, asap, immediately, fraud, stolen, hacked, charged twice, double charge, locked out"
 
-type triage struct {
-	Category string `json:"category"`
-	Priority string `json:"priority"`
+type category string
+
+func (category) Enum() []string {
+	return []string{"billing", "returns", "shipping", "account", "other"}
 }
 
-func classify(_ a2a.Message, in customerMessage) (triage, error) {
+type priority string
+
+func (priority) Enum() []string { return []string{"high", "normal"} }
+
+type triage struct {
+	Category category `json:"category"`
+	Priority priority `json:"priority"`
+}
+
+func classify(_ context.Context, in customerMessage) (triage, error) {
 	w := wordingOf(in.Message)
-	t := triage{Category: w.best(categoryRules, "other"), Priority: "normal"}
+	t := triage{Category: category(w.best(categoryRules, "other")), Priority: "normal"}
 	if w.count(urgentPhrases) > 0 {
 		t.Priority = "high"
 	}

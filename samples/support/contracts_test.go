@@ -2,15 +2,50 @@ package support
 
 import (
 	"encoding/json"
+	"net/http/httptest"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/agent"
 	"github.com/reachflow/reachflow/dsl"
 	"github.com/reachflow/reachflow/internal/plan"
 )
+
+func served(t *testing.T, a agent.Agent) (*a2a.Card, func(a2a.Message) (a2a.Task, error)) {
+	handler, err := a.Handler()
+	require.NoError(t, err)
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	caller := a2a.NewClient(a2a.ClientOptions{})
+	t.Cleanup(caller.Close)
+	card, err := caller.FetchCard(t.Context(), server.URL)
+	require.NoError(t, err)
+	return card, func(m a2a.Message) (a2a.Task, error) {
+		task, err := caller.Send(t.Context(), card.Endpoint, m)
+		if err != nil {
+			return task, err
+		}
+		return caller.Follow(t.Context(), card.Endpoint, task, nil)
+	}
+}
+
+func TestOneOperationOpensOneTicket(t *testing.T) {
+	_, call := served(t, Agents()[4])
+	open := func(operation string) string {
+		task, err := call(a2a.Message{Skill: "create_ticket", OperationID: operation, Data: json.RawMessage(`{"reason":"asked","message":"help"}`)})
+		require.NoError(t, err)
+		return string(task.Data)
+	}
+	first := open("a")
+	assert.Equal(t, first, open("a"))
+	assert.NotEqual(t, first, open("b"))
+	kept, err := call(a2a.Message{Skill: "get_ticket", Data: json.RawMessage(first)})
+	require.NoError(t, err)
+	assert.JSONEq(t, first, string(kept.Data))
+}
 
 func TestAgentsAndFlowKeepTheContracts(t *testing.T) {
 	inputs := map[string]string{
@@ -26,8 +61,9 @@ func TestAgentsAndFlowKeepTheContracts(t *testing.T) {
 		return v
 	}
 	var contracts []plan.Contract
-	for _, agent := range Agents() {
-		for _, s := range agent.Skills {
+	for _, a := range Agents() {
+		card, call := served(t, a)
+		for _, s := range card.Skills {
 			contract, unknown, err := plan.ParseContract(s.ID, s.Contract)
 			require.NoError(t, err, s.ID)
 			assert.Empty(t, unknown, s.ID)
@@ -35,7 +71,7 @@ func TestAgentsAndFlowKeepTheContracts(t *testing.T) {
 
 			in := json.RawMessage(inputs[s.ID])
 			assert.Empty(t, contract.Input.Validate(decode(in)), s.ID)
-			answer, err := agent.Handle(t.Context(), a2a.Message{Skill: s.ID, Data: in})
+			answer, err := call(a2a.Message{Skill: s.ID, Data: in})
 			require.NoError(t, err, s.ID)
 			assert.Empty(t, contract.Output.Validate(decode(answer.Data)), s.ID)
 			if s.ID == "create_ticket" {

@@ -1,15 +1,6 @@
 package support
 
-import "github.com/reachflow/reachflow/a2a"
-
-const intentContract = `{
-	"input": {"message": "string"},
-	"output": {
-		"intent": {"type": "string", "enum": ["refund", "cancel", "problem", "question"]},
-		"wants_person": "boolean"
-	},
-	"read_only": true
-}`
+import "context"
 
 var intentRules = []rule{
 	{"refund", "refund, money back, reimburse, return"},
@@ -24,12 +15,16 @@ type customerMessage struct {
 	Message string `json:"message"`
 }
 
+type wish string
+
+func (wish) Enum() []string { return []string{"refund", "cancel", "problem", "question"} }
+
 type intent struct {
-	Intent      string `json:"intent"`
-	WantsPerson bool   `json:"wants_person"`
+	Intent      wish `json:"intent"`
+	WantsPerson bool `json:"wants_person"`
 }
 
-func detectIntent(_ a2a.Message, in customerMessage) (intent, error) {
+func detectIntent(_ context.Context, in customerMessage) (intent, error) {
 	w := wordingOf(in.Message)
-	return intent{Intent: w.best(intentRules, "question"), WantsPerson: w.count(personPhrases) > 0}, nil
+	return intent{Intent: wish(w.best(intentRules, "question")), WantsPerson: w.count(personPhrases) > 0}, nil
 }

@@ -2,17 +2,12 @@ package support
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
-	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/agent"
 )
-
-const replyContract = `{
-	"input": {"intent": "string", "articles": ` + articleList + `, "order_id": "string?", "ticket_id": "string?"},
-	"output": {"reply": "string"},
-	"read_only": true
-}`
 
 var openings = map[string]string{
 	"refund":  "Thank you for asking about a refund",
@@ -23,17 +18,17 @@ var openings = map[string]string{
 type replyRequest struct {
 	Intent   string    `json:"intent"`
 	Articles []article `json:"articles"`
-	OrderID  string    `json:"order_id"`
-	TicketID string    `json:"ticket_id"`
+	OrderID  string    `json:"order_id,omitempty"`
+	TicketID string    `json:"ticket_id,omitempty"`
 }
 
 type reply struct {
 	Reply string `json:"reply"`
 }
 
-func writeReply(_ a2a.Message, in replyRequest) (reply, error) {
+func writeReply(_ context.Context, in replyRequest) (reply, error) {
 	if len(in.Articles) == 0 && in.TicketID == "" {
-		return reply{}, rejection("a reply needs an article or a ticket_id")
+		return reply{}, agent.Reject("a reply needs an article or a ticket_id")
 	}
 	opening := cmp.Or(openings[in.Intent], "Thank you for your message")
 	if in.OrderID != "" {

@@ -2,25 +2,12 @@ package support
 
 import (
 	"cmp"
+	"context"
 	_ "embed"
 	"encoding/json"
 	"math"
 	"slices"
-
-	"github.com/reachflow/reachflow/a2a"
 )
-
-const articleList = `{"type": "array", "items": {
-	"type": "object",
-	"properties": {"id": {"type": "string"}, "title": {"type": "string"}, "answer": {"type": "string"}, "score": {"type": "number"}},
-	"required": ["id", "title", "answer"]
-}}`
-
-const searchContract = `{
-	"input": {"query": "string", "category": "string?"},
-	"output": {"articles": ` + articleList + `},
-	"read_only": true
-}`
 
 const (
 	maxArticles = 3
@@ -40,7 +27,7 @@ type article struct {
 	ID     string  `json:"id"`
 	Title  string  `json:"title"`
 	Answer string  `json:"answer"`
-	Score  float64 `json:"score"`
+	Score  float64 `json:"score,omitempty"`
 }
 
 type knowledgeBase struct {
@@ -76,7 +63,7 @@ func distinctStems(text string) []string {
 
 type query struct {
 	Query    string `json:"query"`
-	Category string `json:"category"`
+	Category string `json:"category,omitempty"`
 }
 
 type findings struct {
@@ -84,7 +71,7 @@ type findings struct {
 }
 
 // search scores an article by the words it shares with the query, rare ones counting most.
-func (kb *knowledgeBase) search(_ a2a.Message, q query) (findings, error) {
+func (kb *knowledgeBase) search(_ context.Context, q query) (findings, error) {
 	scores := make([]float64, len(kb.entries))
 	for _, word := range distinctStems(q.Query) {
 		for _, i := range kb.index[word] {

@@ -3,12 +3,10 @@
 package support
 
 import (
-	"context"
 	_ "embed"
 	"encoding/json"
-	"fmt"
 
-	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/agent"
 )
 
 // Flow is the source of the flow named support-ticket.
@@ -20,68 +18,28 @@ var Flow []byte
 var DemoInput = json.RawMessage(`{"message":"I was charged twice for my order. Can I get a refund?","order_id":"A-1042"}`)
 
 // Agents returns new agents that have, among them, every skill that Flow calls.
-func Agents() []a2a.Agent {
+func Agents() []agent.Agent {
 	desk := newTicketDesk()
-	return []a2a.Agent{
-		agent("intent", "Tells what a customer wants.",
-			skill("detect_intent", "Names the intent of a message, and whether it asks for a person.", intentContract, detectIntent)),
-		agent("classifier", "Sorts customers' messages.",
-			skill("classify_ticket", "Gives a message a category and a priority.", classifyContract, classify)),
-		agent("kb", "Knows the help articles.",
-			skill("search_kb", "Finds the articles that best answer a query.", searchContract, loadKnowledgeBase().search)),
-		agent("writer", "Writes to customers.",
-			skill("write_reply", "Writes a reply from articles, or from a ticket's id.", replyContract, writeReply)),
-		agent("tickets", "Keeps the tickets that wait for a person.",
-			skill("create_ticket", "Opens a ticket, once for each operation.", createContract, desk.create),
-			skill("get_ticket", "Reads a ticket.", getContract, desk.get)),
+	return []agent.Agent{
+		{Name: "intent", Description: "Tells what a customer wants.", Skills: []agent.Skill{
+			agent.Func(readOnly("detect_intent", "Names the intent of a message, and whether it asks for a person."), detectIntent),
+		}},
+		{Name: "classifier", Description: "Sorts customers' messages.", Skills: []agent.Skill{
+			agent.Func(readOnly("classify_ticket", "Gives a message a category and a priority."), classify),
+		}},
+		{Name: "kb", Description: "Knows the help articles.", Skills: []agent.Skill{
+			agent.Func(readOnly("search_kb", "Finds the articles that best answer a query."), loadKnowledgeBase().search),
+		}},
+		{Name: "writer", Description: "Writes to customers.", Skills: []agent.Skill{
+			agent.Func(readOnly("write_reply", "Writes a reply from articles, or from a ticket's id."), writeReply),
+		}},
+		{Name: "tickets", Description: "Keeps the tickets that wait for a person.", Skills: []agent.Skill{
+			agent.Func(agent.Contract{ID: "create_ticket", Description: "Opens a ticket, once for each operation.", Idempotent: true}, desk.create),
+			agent.Func(readOnly("get_ticket", "Reads a ticket."), desk.get),
+		}},
 	}
 }
 
-// servedSkill is a skill with the function that does its work.
-type servedSkill struct {
-	a2a.Skill
-	handle func(a2a.Message) (a2a.Task, error)
-}
-
-// skill serves work, which takes the message's data as an In and answers with an Out.
-func skill[In, Out any](id, description, contract string, work func(a2a.Message, In) (Out, error)) servedSkill {
-	return servedSkill{
-		Skill: a2a.Skill{ID: id, Description: description, Contract: json.RawMessage(contract)},
-		handle: func(m a2a.Message) (a2a.Task, error) {
-			var in In
-			if m.Data == nil {
-				return a2a.Task{}, rejection("%s takes a data part; its contract on the card lists the fields", id)
-			}
-			if err := json.Unmarshal(m.Data, &in); err != nil {
-				return a2a.Task{}, rejection("the data does not fit the contract of %s: %v", id, err)
-			}
-			out, err := work(m, in)
-			if err != nil {
-				return a2a.Task{}, err
-			}
-			data, err := json.Marshal(out)
-			return a2a.Task{Data: data}, err
-		},
-	}
-}
-
-func agent(name, description string, skills ...servedSkill) a2a.Agent {
-	a := a2a.Agent{Name: name, Description: description}
-	byID := map[string]servedSkill{}
-	for _, s := range skills {
-		a.Skills = append(a.Skills, s.Skill)
-		byID[s.ID] = s
-	}
-	a.Handle = func(_ context.Context, m a2a.Message) (a2a.Task, error) {
-		s, ok := byID[m.Skill]
-		if !ok {
-			return a2a.Task{}, rejection("%s has no skill %q", name, m.Skill)
-		}
-		return s.handle(m)
-	}
-	return a
-}
-
-func rejection(format string, args ...any) error {
-	return &a2a.Error{Type: "invalid_input", Message: fmt.Sprintf(format, args...)}
+func readOnly(id, description string) agent.Contract {
+	return agent.Contract{ID: id, Description: description, ReadOnly: true}
 }

@@ -2,33 +2,27 @@ package support
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 
 	"github.com/hashicorp/golang-lru/v2/expirable"
 
-	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/agent"
 )
-
-const ticketFields = `"reason": "string", "message": "string",
-	"order_id": "string?", "intent": "string?", "category": "string?", "priority": "string?"`
-
-const createContract = `{
-	"input": {` + ticketFields + `},
-	"output": {"id": "string", ` + ticketFields + `},
-	"idempotent": true
-}`
-
-const getContract = `{
-	"input": {"id": "string"},
-	"output": {"id": "string", ` + ticketFields + `},
-	"read_only": true
-}`
 
 const maxTickets = 1000
 
+type ticketID struct {
+	ID string `json:"id"`
+}
+
 type ticket struct {
-	ID       string `json:"id"`
+	ticketID
+	complaint
+}
+
+type complaint struct {
 	Reason   string `json:"reason"`
 	Message  string `json:"message"`
 	OrderID  string `json:"order_id,omitempty"`
@@ -48,20 +42,21 @@ func newTicketDesk() *ticketDesk {
 
 // create is idempotent because the id comes from the operation, which is the
 // same on every attempt: a repeat writes over the same ticket.
-func (d *ticketDesk) create(m a2a.Message, t ticket) (ticket, error) {
-	if t.Reason == "" {
-		return ticket{}, rejection("a ticket needs a reason")
+func (d *ticketDesk) create(ctx context.Context, c complaint) (ticket, error) {
+	if c.Reason == "" {
+		return ticket{}, agent.Reject("a ticket needs a reason")
 	}
+	m := agent.Message(ctx)
 	sum := sha256.Sum256([]byte(cmp.Or(m.OperationID, m.ID)))
-	t.ID = fmt.Sprintf("T-%X", sum[:5])
+	t := ticket{ticketID{fmt.Sprintf("T-%X", sum[:5])}, c}
 	d.tickets.Add(t.ID, t)
 	return t, nil
 }
 
-func (d *ticketDesk) get(_ a2a.Message, wanted ticket) (ticket, error) {
+func (d *ticketDesk) get(_ context.Context, wanted ticketID) (ticket, error) {
 	t, ok := d.tickets.Get(wanted.ID)
 	if !ok {
-		return ticket{}, rejection("there is no ticket %q", wanted.ID)
+		return ticket{}, agent.Reject("there is no ticket %q", wanted.ID)
 	}
 	return t, nil
 }

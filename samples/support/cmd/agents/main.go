@@ -15,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/agent"
 	"github.com/reachflow/reachflow/internal/settings"
 	"github.com/reachflow/reachflow/samples/support"
 )
@@ -52,13 +52,13 @@ func command() *cobra.Command {
 	return cmd
 }
 
-func choose(only []string) ([]a2a.Agent, error) {
+func choose(only []string) ([]agent.Agent, error) {
 	var names []string
-	var chosen []a2a.Agent
-	for _, agent := range support.Agents() {
-		names = append(names, agent.Name)
-		if len(only) == 0 || slices.Contains(only, agent.Name) {
-			chosen = append(chosen, agent)
+	var chosen []agent.Agent
+	for _, a := range support.Agents() {
+		names = append(names, a.Name)
+		if len(only) == 0 || slices.Contains(only, a.Name) {
+			chosen = append(chosen, a)
 		}
 	}
 	for _, name := range only {
@@ -69,17 +69,21 @@ func choose(only []string) ([]a2a.Agent, error) {
 	return chosen, nil
 }
 
-func serve(ctx context.Context, address string, agents []a2a.Agent, out io.Writer) error {
+func serve(ctx context.Context, address string, agents []agent.Agent, out io.Writer) error {
 	listener, err := settings.Listen(address)
 	if err != nil {
 		return err
 	}
+	defer listener.Close()
 	mux := http.NewServeMux()
-	for _, agent := range agents {
-		handler := a2a.NewHandler(agent)
-		mux.Handle("/"+agent.Name, handler)
-		mux.Handle("/"+agent.Name+"/", handler)
-		_, _ = fmt.Fprintf(out, "http://%s/%s\n", listener.Addr(), agent.Name)
+	for _, a := range agents {
+		handler, err := a.Handler()
+		if err != nil {
+			return err
+		}
+		mux.Handle("/"+a.Name, handler)
+		mux.Handle("/"+a.Name+"/", handler)
+		_, _ = fmt.Fprintf(out, "http://%s/%s\n", listener.Addr(), a.Name)
 	}
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
 	failed := make(chan error, 1)
