@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"cmp"
+	"encoding/json"
 	"path"
 	"slices"
 	"strings"
@@ -48,12 +49,16 @@ func (x *execution) call(ctx workflow.Context) result {
 	x.journal.note(x.record)
 
 	began := workflow.Now(ctx)
-	if x.route.Skill == "" || target != x.target {
+	if x.route.Skill == "" || !target.Equal(x.target) {
 		x.target = target
-		x.route, x.last.Error = x.journal.route(ctx, target)
+		x.route, x.last.Error = x.journal.route(ctx, x.path, target)
 	}
+	x.record.Zone = x.route.Zone
 	if call.Route = x.route; x.last.Error == nil {
 		x.converse(ctx, call)
+	}
+	if x.last.Next.Zone != "" {
+		x.route.Place = x.last.Next
 	}
 	return x.endAttempt(call.Attempt, began, workflow.Now(ctx))
 }
@@ -67,10 +72,29 @@ func (x *execution) callTarget(ctx workflow.Context) (protocol.Target, *plan.Err
 	if len(call.Allow) > 0 && !allowed(call.Allow, skill) {
 		return protocol.Target{}, plan.Errorf(plan.Denied, "the skill %q is not one that allow lists: %s", plan.Shorten(skill, 200), strings.Join(call.Allow, ", "))
 	}
+	selector, failure := x.selector(ctx)
 	return protocol.Target{
 		Skill: skill, Idempotent: call.Idempotent, ReadOnly: call.ReadOnly, Timeout: x.step.Timeout,
-		ParseText: !x.step.OutputSchema.IsZero(),
-	}, nil
+		ParseText: !x.step.OutputSchema.IsZero(), Selector: selector,
+	}, failure
+}
+
+func (x *execution) selector(ctx workflow.Context) (s protocol.Selector, failure *plan.Error) {
+	if s.Agent, failure = x.word(ctx, "agent", x.step.Call.Agent); failure != nil {
+		return s, failure
+	}
+	tags, failure := x.evaluate(ctx, x.step.Call.Tags)
+	if failure != nil || tags.IsZero() {
+		return s, failure
+	}
+	list := tags.Data
+	if tags.IsText() {
+		list = slices.Concat([]byte("["), list, []byte("]"))
+	}
+	if tags.Handle != nil || json.Unmarshal(list, &s.Tags) != nil {
+		return s, plan.Errorf(plan.Expression, "tags takes a list of words, but %v gave %s", x.step.Call.Tags.Source(), describe(tags))
+	}
+	return s, nil
 }
 
 // allowed tells whether a glob matches the skill, with or without its version.
@@ -88,7 +112,7 @@ func (x *execution) endAttempt(number int, began, ended time.Time) result {
 	o := x.last
 	x.record.Attempts = append(x.record.Attempts, protocol.Attempt{
 		Number: number, Agent: o.Agent, Instance: o.Instance, TaskID: o.TaskID,
-		StartedAt: cmp.Or(o.StartedAt, began), EndedAt: ended, Error: o.Error,
+		StartedAt: cmp.Or(o.StartedAt, began), EndedAt: ended, Error: o.Error, Warnings: o.Warnings,
 	})
 	x.journal.note(x.record)
 	if o.Instance != "" && (o.Error == nil || !o.Error.Type.NotTaken()) {

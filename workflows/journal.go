@@ -38,6 +38,7 @@ type record struct {
 }
 
 type routeRequest struct {
+	path   string
 	target protocol.Target
 	answer workflow.Settable
 }
@@ -71,9 +72,9 @@ func (j *journal) noteQuestion(q protocol.Question) {
 }
 
 // route asks the registry where a call goes.
-func (j *journal) route(ctx workflow.Context, target protocol.Target) (protocol.Route, *plan.Error) {
+func (j *journal) route(ctx workflow.Context, path string, target protocol.Target) (protocol.Route, *plan.Error) {
 	future, answer := workflow.NewFuture(ctx)
-	j.asked = append(j.asked, routeRequest{target, answer})
+	j.asked = append(j.asked, routeRequest{path, target, answer})
 	var routed protocol.Routed
 	if err := future.Get(ctx, &routed); err != nil {
 		return protocol.Route{}, interrupted(err)
@@ -119,10 +120,13 @@ func (j *journal) report(ctx workflow.Context) bool {
 		step.Attempts = slices.Clone(step.Attempts)
 		r.queued, report.Journal.Steps = false, append(report.Journal.Steps, step)
 	}
+	report.Routing = make(map[string]int, len(asked))
 	for _, request := range asked {
-		if !slices.Contains(report.Targets, request.target) {
-			report.Targets = append(report.Targets, request.target)
+		i := slices.IndexFunc(report.Targets, request.target.Equal)
+		if i < 0 {
+			i, report.Targets = len(report.Targets), append(report.Targets, request.target)
 		}
+		report.Routing[request.path] = i
 	}
 	status := j.status(len(asked) > 0)
 	if status != j.saved && j.ending == nil {
@@ -135,7 +139,7 @@ func (j *journal) report(ctx workflow.Context) bool {
 		if err != nil {
 			request.answer.SetError(err)
 		} else {
-			request.answer.SetValue(receipt.Routes[slices.Index(report.Targets, request.target)])
+			request.answer.SetValue(receipt.Routes[report.Routing[request.path]])
 		}
 	}
 	if err != nil || receipt.Unsaved {

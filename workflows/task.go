@@ -23,8 +23,9 @@ const (
 // converse takes one attempt from its first message to its task's end, which it leaves in x.last.
 func (x *execution) converse(ctx workflow.Context, call protocol.Call) {
 	x.last = x.send(ctx, call)
-	began := x.last.StartedAt
+	began, warnings := x.last.StartedAt, []string(nil)
 	for x.last.Open != nil {
+		warnings = append(warnings, x.last.Warnings...)
 		call.Task, call.Spent = x.last.Open, call.Spent+x.last.Took
 		call.With, call.Text, call.Files = protocol.Value{}, protocol.Value{}, protocol.Value{}
 		if x.last.Inquiry == nil {
@@ -44,7 +45,7 @@ func (x *execution) converse(ctx workflow.Context, call protocol.Call) {
 		}
 		x.last = x.send(ctx, call)
 	}
-	x.last.StartedAt = began
+	x.last.StartedAt, x.last.Warnings = began, append(warnings, x.last.Warnings...)
 }
 
 // send delivers one message on a worker of the route's zone.
@@ -61,9 +62,21 @@ func (x *execution) send(ctx workflow.Context, call protocol.Call) protocol.Outc
 	if !call.Route.Idempotent {
 		x.retried.markUnsafe()
 	}
+	if call.Route.Builtin {
+		return x.callBuiltin(ctx, call)
+	}
 	options := x.inZone(call)
 	options.StartToCloseTimeout, options.HeartbeatTimeout = time.Duration(call.Route.Timeout)+overhead, lostAfter
 	return x.outcomeOf(ctx, call, workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), protocol.CallActivity, call))
+}
+
+func (x *execution) callBuiltin(ctx workflow.Context, call protocol.Call) (outcome protocol.Outcome) {
+	x.pace.spend(ctx, protocol.InlineLimit)
+	if err := local(ctx, protocol.BuiltinActivity, x.path, call, &outcome); err != nil {
+		outcome.Error = interrupted(err)
+	}
+	x.pace.refund(protocol.InlineLimit - len(outcome.Output.Data))
+	return outcome
 }
 
 // park waits for a long task to end or to ask a question.

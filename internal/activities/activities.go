@@ -51,6 +51,7 @@ func (c Config) record(ctx context.Context, report protocol.Report) (protocol.Re
 	for _, target := range report.Targets {
 		receipt.Routes = append(receipt.Routes, c.Dispatcher.Route(ctx, run.Namespace, target))
 	}
+	noteZones(report, receipt)
 	ctx, cancel := context.WithTimeout(ctx, saveWithin)
 	defer cancel()
 	err := c.Store.SaveJournal(ctx, report.Journal)
@@ -66,6 +67,15 @@ func (c Config) record(ctx context.Context, report protocol.Report) (protocol.Re
 	return receipt, nil
 }
 
+// noteZones tells the records of the calls that are being routed where they go, which the run itself learns only afterwards.
+func noteZones(report protocol.Report, receipt protocol.Receipt) {
+	for i, step := range report.Journal.Steps {
+		if target, ok := report.Routing[step.Path]; ok {
+			report.Journal.Steps[i].Zone = receipt.Routes[target].Route.Zone
+		}
+	}
+}
+
 func (c Config) call(ctx context.Context, call protocol.Call) (protocol.Outcome, error) {
 	ctx, stop := keepAlive(ctx)
 	defer stop()
@@ -75,15 +85,14 @@ func (c Config) call(ctx context.Context, call protocol.Call) (protocol.Outcome,
 func (c Config) watch(ctx context.Context, call protocol.Call) (protocol.Outcome, error) {
 	ctx, stop := keepAlive(ctx)
 	defer stop()
-	outcome, err := c.Dispatcher.Watch(ctx, call)
-	if errors.Is(err, dispatch.ErrWorking) {
-		return outcome, temporal.NewApplicationErrorWithOptions(err.Error(), "parked", temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
-	}
-	return shown(outcome, err)
+	return shown(c.Dispatcher.Watch(ctx, call))
 }
 
-// shown makes a failed attempt look failed in Temporal UI.
+// shown makes a failed attempt look failed in Temporal UI, and keeps a wait out of the log.
 func shown(outcome protocol.Outcome, err error) (protocol.Outcome, error) {
+	if errors.Is(err, dispatch.ErrWorking) || errors.Is(err, dispatch.ErrQueued) {
+		return outcome, temporal.NewApplicationErrorWithOptions(err.Error(), "waiting", temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
+	}
 	if err != nil || outcome.Error == nil {
 		return outcome, err
 	}

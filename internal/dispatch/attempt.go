@@ -23,10 +23,16 @@ type attempt struct {
 	message a2a.Message
 	threads []Thread
 
-	instance registry.Instance
-	endpoint a2a.Endpoint
-	task     a2a.Task
-	outcome  protocol.Outcome
+	instance  registry.Instance
+	endpoint  a2a.Endpoint
+	task      a2a.Task
+	outcome   protocol.Outcome
+	holdsSlot bool
+
+	// contract is nil until it is needed, and misfit is what judge made of the answer.
+	contract *plan.Contract
+	judged   bool
+	misfit   *plan.Error
 }
 
 func (d *Dispatcher) newAttempt(call protocol.Call) *attempt {
@@ -54,7 +60,7 @@ func (d *Dispatcher) Call(ctx context.Context, call protocol.Call, repeated bool
 	if errors.Is(context.Cause(ctx), ErrGivenUp) {
 		a.stopTask(ctx)
 	}
-	return a.conclude(err)
+	return a.end(ctx, err)
 }
 
 func (a *attempt) begin(ctx context.Context, repeated bool) error {
@@ -86,6 +92,9 @@ func (a *attempt) start(ctx context.Context) error {
 	if err := a.loadInput(ctx); err != nil {
 		return err
 	}
+	if a.call.Route.Builtin {
+		return a.serveBuiltin(ctx)
+	}
 	if t := a.call.Task; t != nil {
 		if err := a.returnTo(ctx, t.Agent, t.Instance); err != nil {
 			return err
@@ -97,14 +106,17 @@ func (a *attempt) start(ctx context.Context) error {
 
 // deliver sends a first message to the instance that the registry picks.
 func (a *attempt) deliver(ctx context.Context) (err error) {
-	lease, err := a.pick(ctx)
+	lease, err := a.admit(ctx)
 	if err != nil {
 		return err
 	}
 	// Only what the agent did counts for or against it.
 	verdict := givenUp()
 	defer func() { lease.Done(verdict) }()
-	a.outcome.Untried = lease.Untried
+	if err := a.vetInput(lease.Contract); err != nil {
+		return err
+	}
+	a.outcome.StartedAt = time.Now().UTC()
 	if err := a.use(ctx, lease.Instance); err != nil {
 		return err
 	}
@@ -112,22 +124,9 @@ func (a *attempt) deliver(ctx context.Context) (err error) {
 	if err = a.transmit(ctx); err != nil {
 		verdict = plan.AsError(err, plan.Canceled)
 	} else if !a.parked() {
-		verdict = nil
+		verdict = a.judge(ctx)
 	}
 	return err
-}
-
-func (a *attempt) pick(ctx context.Context) (*registry.Lease, error) {
-	namespace, route := a.call.Run.Namespace, a.call.Route
-	preferred, err := a.loadThreads(ctx)
-	if err != nil {
-		return nil, err
-	}
-	// The process that routed the call may have heard of a registration before this one.
-	if _, err := a.Registry.Resolve(ctx, namespace, route.Skill, route.Version); err != nil {
-		return nil, err
-	}
-	return a.Registry.Pick(namespace, registry.Want{Skill: route.Skill, Version: route.Version, Avoid: a.call.Avoid, Prefer: preferred})
 }
 
 func (a *attempt) use(ctx context.Context, instance registry.Instance) (err error) {

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
@@ -14,4 +15,41 @@ type Builtin struct {
 	// Call gets input that fits the contract, with its defaults. It fails with a
 	// *plan.Error, or with a fault.Passing error if it must be repeated.
 	Call func(ctx context.Context, call protocol.Call, with json.RawMessage) (any, error)
+}
+
+func (c Config) builtin(skill string) *Builtin {
+	if i := slices.IndexFunc(c.Builtins, func(b Builtin) bool { return b.Contract.Skill == skill }); i >= 0 {
+		return &c.Builtins[i]
+	}
+	return nil
+}
+
+// CallBuiltin is Call for a route that is Builtin.
+func (d *Dispatcher) CallBuiltin(ctx context.Context, call protocol.Call) (protocol.Outcome, error) {
+	a := d.newAttempt(call)
+	err := a.start(ctx)
+	if err == nil {
+		err = a.keepAnswer(ctx)
+	}
+	return a.conclude(err)
+}
+
+func (a *attempt) serveBuiltin(ctx context.Context) error {
+	b := a.builtin(a.call.Route.Skill)
+	if b == nil {
+		return plan.Errorf(plan.NoAgent, "this worker is too old to serve the skill %q", a.call.Route.Skill)
+	}
+	if err := a.vetInput(b.Contract); err != nil {
+		return err
+	}
+	if len(a.message.Data) == 0 {
+		a.message.Data = json.RawMessage("{}")
+	}
+	output, err := b.Call(ctx, a.call, a.message.Data)
+	if err != nil {
+		return err
+	}
+	a.task.Done = true
+	a.task.Data, err = plan.Encode(output)
+	return err
 }

@@ -40,10 +40,10 @@ func (d *Dispatcher) Cancel(ctx context.Context, call protocol.Call) (protocol.O
 	}
 	if err == nil {
 		if a.stopTask(ctx); a.task.Done {
-			return a.conclude(a.keepAnswer(ctx))
+			return a.end(ctx, a.keepAnswer(ctx))
 		}
 	}
-	return a.conclude(nil)
+	return a.end(ctx, nil)
 }
 
 // stopTask cancels the attempt's task, if it has one, and waits a while for its end.

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/google/uuid"
 
@@ -11,10 +12,16 @@ import (
 	"github.com/reachflow/reachflow/internal/protocol"
 )
 
+// ErrOtherZone is what Direct gives for a call that only a worker of another zone can make.
+var ErrOtherZone = errors.New("the skill is served in another zone")
+
 // Request is a call made outside a run.
 type Request struct {
 	// Skill is "SKILL" or "SKILL@VERSION".
 	Skill string
+	// Agent and Tags narrow the instances.
+	Agent string
+	Tags  []string
 	With  json.RawMessage
 	Text  string
 	// Files is a file or a list of them.
@@ -30,12 +37,13 @@ type Answer struct {
 	Agent    string
 	Instance string
 	TaskID   string
+	Warnings []string
 }
 
 // Direct makes a call outside any run, while its caller waits. It moves on to
 // another instance where a step would retry, but never backs off. A failed call is a *plan.Error.
 func (d *Dispatcher) Direct(ctx context.Context, o protocol.Origin, r Request) (Answer, error) {
-	routed := d.Route(ctx, o.Namespace, protocol.Target{Skill: r.Skill})
+	routed := d.Route(ctx, o.Namespace, protocol.Target{Skill: r.Skill, Selector: protocol.Selector{Agent: r.Agent, Tags: r.Tags}})
 	if routed.Error != nil {
 		return Answer{}, routed.Error
 	}
@@ -49,8 +57,15 @@ func (d *Dispatcher) Direct(ctx context.Context, o protocol.Origin, r Request) (
 		With: protocol.Value{Data: r.With}, Text: protocol.Value{Data: text}, Files: protocol.Value{Data: r.Files},
 	}
 	for call.Attempt = 1; ; call.Attempt++ {
+		if !call.Route.Builtin && call.Route.Zone != protocol.DefaultZone {
+			return Answer{}, ErrOtherZone
+		}
 		a := d.newAttempt(call)
-		outcome, err := a.conclude(a.start(ctx))
+		err := a.start(ctx)
+		if misfit := a.judge(ctx); err == nil && misfit != nil {
+			err = misfit
+		}
+		outcome, err := a.end(ctx, err)
 		switch {
 		case err != nil:
 			a.stopTask(ctx)
@@ -60,7 +75,7 @@ func (d *Dispatcher) Direct(ctx context.Context, o protocol.Origin, r Request) (
 		case !outcome.Untried || !retry.Allows(call.Attempt, outcome.Error.Type, call.Route.Idempotent):
 			return Answer{}, outcome.Error
 		}
-		call.Avoid = append(call.Avoid, outcome.InstanceKey())
+		call.Avoid, call.Route.Place = append(call.Avoid, outcome.InstanceKey()), outcome.Next
 	}
 }
 
@@ -73,7 +88,7 @@ func (a *attempt) answer(ctx context.Context) (answer Answer, err error) {
 	}
 	answer = Answer{
 		Output: a.data(), Text: a.task.Text, Usage: a.outcome.Usage.Plus(protocol.Usage{Calls: 1}),
-		Agent: a.instance.Agent, Instance: a.instance.ID, TaskID: a.task.ID,
+		Agent: a.instance.Agent, Instance: a.instance.ID, TaskID: a.task.ID, Warnings: a.outcome.Warnings,
 	}
 	if answer.Files, err = a.Files.Incoming(ctx, a.call.Run.Origin, a.task.Files); err == nil && len(answer.Output) == 0 {
 		answer.Output, err = plan.Encode(answer.Text)

@@ -7,13 +7,12 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"strings"
 	"time"
 
 	"github.com/reachflow/reachflow/a2a"
 	"github.com/reachflow/reachflow/internal/files"
+	"github.com/reachflow/reachflow/internal/limits"
 	"github.com/reachflow/reachflow/internal/peer"
-	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/internal/values"
 	"github.com/reachflow/reachflow/registry"
@@ -40,6 +39,7 @@ type Config struct {
 	Values   *values.Values
 	Files    *files.Files
 	Store    Store
+	Limits   *limits.Limits
 	Builtins []Builtin
 	// PublicURL is where agents send push notifications. With none, parked tasks are only polled.
 	PublicURL string
@@ -55,22 +55,4 @@ type Dispatcher struct{ c Config }
 func New(c Config) *Dispatcher {
 	c.ParkAfter = cmp.Or(c.ParkAfter, DefaultParkAfter)
 	return &Dispatcher{c}
-}
-
-// Route settles a call's version, zone, promises and timeout.
-func (d *Dispatcher) Route(ctx context.Context, namespace string, t protocol.Target) protocol.Routed {
-	name, version, _ := strings.Cut(t.Skill, "@")
-	skill, err := d.c.Registry.Resolve(ctx, namespace, name, version)
-	if err != nil {
-		return protocol.Routed{Error: plan.AsError(err, plan.NoAgent)}
-	}
-	route := protocol.Route{
-		Skill:     skill.Contract.Skill,
-		Version:   skill.Contract.Version,
-		Zone:      cmp.Or(skill.Zone, protocol.DefaultZone),
-		Timeout:   cmp.Or(t.Timeout, skill.Contract.Timeout, plan.Duration(plan.DefaultCallTimeout)),
-		ParseText: t.ParseText || !skill.Contract.Output.IsZero(),
-	}
-	route.Idempotent, route.ReadOnly = skill.Contract.Promises(t.Idempotent, t.ReadOnly)
-	return protocol.Routed{Route: route}
 }

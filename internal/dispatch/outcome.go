@@ -46,7 +46,7 @@ func (a *attempt) settle(ctx context.Context) (err error) {
 	if a.task.Done {
 		return a.keepAnswer(ctx)
 	}
-	open := &protocol.Task{Agent: a.instance.Agent, Instance: a.instance.ID, ID: a.task.ID, ContextID: a.task.ContextID, Question: a.task.Answered}
+	open := &protocol.Task{Agent: a.instance.Agent, Instance: a.instance.ID, ID: a.task.ID, ContextID: a.task.ContextID, Question: a.task.Answered, Began: a.outcome.StartedAt}
 	if q := a.task.Question; q != nil {
 		open.Question = q.ID
 		a.outcome.Inquiry = &protocol.Inquiry{Text: plan.Shorten(q.Text, maxQuestionBytes), Auth: q.Auth}
@@ -64,6 +64,7 @@ func (a *attempt) settle(ctx context.Context) (err error) {
 }
 
 func (a *attempt) keepAnswer(ctx context.Context) (err error) {
+	misfit := a.judge(ctx)
 	data := a.data()
 	if a.outcome.Output, err = a.keep(ctx, data); err != nil {
 		return err
@@ -72,6 +73,9 @@ func (a *attempt) keepAnswer(ctx context.Context) (err error) {
 		if a.outcome.Text, err = a.encodeAndKeep(ctx, a.task.Text); err != nil {
 			return err
 		}
+	}
+	if misfit != nil {
+		return misfit
 	}
 	if len(a.task.Files) == 0 {
 		return nil
@@ -135,12 +139,23 @@ func (a *attempt) refused(e *a2a.Error) *plan.Error {
 	return failure
 }
 
+// end concludes a call to an agent. Only a task that is still at work keeps its slot.
+func (a *attempt) end(ctx context.Context, err error) (protocol.Outcome, error) {
+	outcome, err := a.conclude(err)
+	if err == nil && (outcome.Open == nil || outcome.Inquiry != nil) || !a.inRun() {
+		a.leave(ctx)
+	}
+	if outcome.Error != nil && !a.call.Route.Builtin {
+		a.lookAhead()
+	}
+	return a.outcome, err
+}
+
 func (a *attempt) conclude(err error) (protocol.Outcome, error) {
 	used := a.task.Usage
 	a.outcome.TaskID = a.task.ID
 	a.outcome.Usage = protocol.Usage{InputTokens: plausible(used.InputTokens), OutputTokens: plausible(used.OutputTokens), Cost: plausible(used.Cost)}
 	if err == nil || fault.Passing(err) {
-		a.outcome.Untried = false
 		return a.outcome, err
 	}
 	a.outcome.Error = plan.AsError(err, plan.OutcomeUnknown)

@@ -48,7 +48,7 @@ func (a *attempt) askForPushes(ctx context.Context) (bool, error) {
 func (d *Dispatcher) Watch(ctx context.Context, call protocol.Call) (protocol.Outcome, error) {
 	a := d.newAttempt(call)
 	if err := a.returnTo(ctx, call.Task.Agent, call.Task.Instance); err != nil {
-		return a.conclude(err)
+		return a.end(ctx, err)
 	}
 	looking, cancel := context.WithTimeout(ctx, lookWithin)
 	defer cancel()
@@ -65,7 +65,11 @@ func (d *Dispatcher) Watch(ctx context.Context, call protocol.Call) (protocol.Ou
 	if err == nil {
 		err = a.settle(ctx)
 	}
-	return a.conclude(err)
+	outcome, err := a.end(ctx, err)
+	if err == nil {
+		a.Registry.Report(call.Run.Namespace, call.Task.Agent, call.Task.Instance, time.Since(call.Task.Began), outcome.Error)
+	}
+	return outcome, err
 }
 
 // PushHandler takes agents' push notifications. One is only a hint: it makes

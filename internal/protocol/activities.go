@@ -17,6 +17,8 @@ const (
 	EvaluateActivity = "evaluate"
 	// SliceActivity takes a Slice and gives a Sliced.
 	SliceActivity = "slice"
+	// BuiltinActivity takes a Call to a built-in skill and gives an Outcome.
+	BuiltinActivity = "builtin"
 	// ValidateActivity takes a Validation and gives an Evaluated with no value.
 	ValidateActivity = "validate"
 )
@@ -48,6 +50,8 @@ type Validation struct {
 type Report struct {
 	Journal Journal  `json:"journal"`
 	Targets []Target `json:"targets,omitempty"`
+	// Routing gives the index of a step's target, by its path.
+	Routing map[string]int `json:"routing,omitempty"`
 }
 
 // Receipt answers a Report.

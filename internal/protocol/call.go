@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"reflect"
 	"time"
 
 	"github.com/reachflow/reachflow/internal/plan"
@@ -11,7 +12,12 @@ import (
 type Route struct {
 	Skill   string `json:"skill"`
 	Version string `json:"version"`
-	Zone    string `json:"zone"`
+	Selector
+	Place
+	// Crowded tells that the skill has a limit on its calls at once.
+	Crowded bool `json:"crowded,omitempty"`
+	// Builtin tells that Reachflow serves the skill itself, on any worker.
+	Builtin bool `json:"builtin,omitempty"`
 	// Idempotent is also true of every call that is ReadOnly.
 	Idempotent bool `json:"idempotent,omitempty"`
 	ReadOnly   bool `json:"read_only,omitempty"`
@@ -21,10 +27,24 @@ type Route struct {
 	ParseText bool `json:"parse_text,omitempty"`
 }
 
+// Selector narrows the instances that may take a call.
+type Selector struct {
+	Agent string   `json:"agent,omitempty"`
+	Tags  []string `json:"tags,omitempty"`
+}
+
+// Place is where an attempt runs.
+type Place struct {
+	Zone string `json:"zone,omitempty"`
+	// Tag is the one drawn by weight, where the draw had to decide the zone.
+	Tag string `json:"tag,omitempty"`
+}
+
 // Target is what a caller says of the skill that it wants.
 type Target struct {
 	// Skill is "SKILL" or "SKILL@VERSION".
 	Skill string `json:"skill"`
+	Selector
 	// Idempotent and ReadOnly count where the contract gives no word.
 	Idempotent bool `json:"idempotent,omitempty"`
 	ReadOnly   bool `json:"read_only,omitempty"`
@@ -33,6 +53,9 @@ type Target struct {
 	// ParseText tells that the step declares an output schema.
 	ParseText bool `json:"parse_text,omitempty"`
 }
+
+// Equal tells that two targets have one route.
+func (t Target) Equal(u Target) bool { return reflect.DeepEqual(t, u) }
 
 // Call is one attempt of a routed call.
 type Call struct {
@@ -66,10 +89,11 @@ type Call struct {
 
 // Task names a task that has not ended.
 type Task struct {
-	Agent     string `json:"agent"`
-	Instance  string `json:"instance"`
-	ID        string `json:"id"`
-	ContextID string `json:"context_id,omitempty"`
+	Agent     string    `json:"agent"`
+	Instance  string    `json:"instance"`
+	ID        string    `json:"id"`
+	ContextID string    `json:"context_id,omitempty"`
+	Began     time.Time `json:"began"`
 	// Question is the id of its latest question.
 	Question string `json:"question,omitempty"`
 }
@@ -103,6 +127,10 @@ type Outcome struct {
 	// Took is how long the worker waited for the agent.
 	Took plan.Duration `json:"took,omitzero"`
 
+	// Warnings says where a lenient contract was missed.
+	Warnings []string `json:"warnings,omitempty"`
+	// Next is where another attempt should run, after an error.
+	Next Place `json:"next,omitzero"`
 	// RetryAfter is how long the agent asked to be left alone.
 	RetryAfter plan.Duration `json:"retry_after,omitzero"`
 	// Untried tells, after an error, that the skill has an instance that this call has not tried.

@@ -57,9 +57,11 @@ type StepRecord struct {
 // The causes of a wait.
 const (
 	// WaitingOnTimer is the cause for a wait step and for a retry's backoff.
-	WaitingOnTimer  = "timer"
-	WaitingOnPerson = "person"
-	WaitingOnTask   = "remote_task"
+	WaitingOnTimer       = "timer"
+	WaitingOnPerson      = "person"
+	WaitingOnRateLimit   = "rate_limit"
+	WaitingOnConcurrency = "concurrency"
+	WaitingOnTask        = "remote_task"
 )
 
 // Attempt is one try of a call.
@@ -72,4 +74,8 @@ type Attempt struct {
 	StartedAt time.Time   `json:"started_at"`
 	EndedAt   time.Time   `json:"ended_at,omitzero"`
 	Error     *plan.Error `json:"error,omitempty"`
+	// Warnings says where a lenient contract was missed.
+	Warnings []string `json:"warnings,omitempty"`
+	// WaitingOn is set while the attempt queues, before it has an instance.
+	WaitingOn string `json:"waiting_on,omitempty"`
 }

@@ -16,7 +16,7 @@ const callQuestions = 100
 
 // CallFlow is the Flow of the runs that each make one call to a skill. A
 // Trigger that names it needs no stored flow. Its input is
-// {skill, with, text, files}, and its output {data, text, files}.
+// {skill, agent, tags, with, text, files}, and its output {data, text, files}.
 func CallFlow(skill string) string { return callPrefix + skill }
 
 // CalledSkill gives the skill of a CallFlow, and "" for any other name.
@@ -40,6 +40,7 @@ func callPlan(flow string) (*plan.Flow, error) {
 	call := &plan.Call{
 		Skill: template("${{ input.skill }}"), With: template("${{ input.with }}"),
 		Text: template("${{ input.text }}"), Files: template("${{ input.files }}"), MaxQuestions: new(callQuestions),
+		Agent: template("${{ input.agent }}"), Tags: template("${{ input.tags }}"),
 	}
 	output := template(map[string]any{
 		// The output of an answer with no data is its text.

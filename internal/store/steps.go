@@ -36,7 +36,9 @@ func (s step) inFlight() bool {
 // shown is the record with its attempt in flight.
 func (s step) shown() protocol.StepRecord {
 	r := *s.record
-	if s.inFlight() {
+	if s.inFlight() && s.attempt.WaitingOn != "" {
+		r.Status, r.WaitingOn = protocol.Waiting, s.attempt.WaitingOn
+	} else if s.inFlight() {
 		r.Attempts = append(slices.Clip(r.Attempts), *s.attempt)
 	}
 	return r
@@ -45,7 +47,7 @@ func (s step) shown() protocol.StepRecord {
 // canceled is the record of an open step whose run has ended.
 func (s step) canceled(at time.Time) *protocol.StepRecord {
 	r := s.shown()
-	if s.inFlight() {
+	if s.inFlight() && s.attempt.WaitingOn == "" {
 		r.Attempts[len(r.Attempts)-1].EndedAt = at
 	}
 	r.Revision++
