@@ -73,8 +73,8 @@ func (t *tracker) take() batch {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	b := t.unshared
-	b.process, b.load = t.owner().process, load{Calls: t.flights.count, At: t.owner().now()}
-	t.unshared, t.queued = batch{enrolment: b.enrolment}, false
+	b.process, b.load = t.registry.process, load{Calls: t.flights.count, At: t.registry.now()}
+	t.unshared = batch{enrolment: b.enrolment}
 	if t.flights.count > 0 {
 		t.queue()
 	}
@@ -94,8 +94,7 @@ func (t *tracker) putBack(b batch) {
 
 // queue has the tracker shared in the next round. The caller holds its lock.
 func (t *tracker) queue() {
-	if !t.queued {
-		t.queued = true
-		t.owner().unshared.Store(t.ref, t)
+	if queued, _ := t.registry.unshared.Load(t.ref); queued != t {
+		t.registry.unshared.Store(t.ref, t)
 	}
 }

@@ -28,6 +28,9 @@ const (
 	leastWeight = 0.1
 	mostWeight  = 0.5
 	halfLife    = time.Second
+
+	// longTail is the most times the usual that one task counts as.
+	longTail = 4
 )
 
 // outcome is how one call or probe went.
@@ -46,7 +49,7 @@ func outcomeOf(at time.Time, took time.Duration, err *Error) *outcome {
 	switch {
 	case err == nil:
 		return &outcome{at: at, took: took}
-	case err.Type == plan.InvalidInput, err.Type == plan.Canceled:
+	case err.Type == plan.InvalidInput, err.Type == plan.Canceled, err.Type == plan.Denied:
 		return nil
 	}
 	return &outcome{at: at, took: took, failure: fmt.Sprintf("%s: %.500s", err.Type, err.Message)}
@@ -113,7 +116,7 @@ func (h health) with(o outcome) health {
 	if h.LatencyMS == 0 {
 		h.LatencyMS = ms
 	} else {
-		h.LatencyMS *= math.Pow(ms/h.LatencyMS, weight)
+		h.LatencyMS *= math.Pow(min(ms/h.LatencyMS, longTail), weight)
 	}
 	return h.reached(o.at)
 }

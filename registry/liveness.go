@@ -153,5 +153,5 @@ func (t *tracker) missed() int {
 	if !t.health.beats() {
 		return t.health.FailedProbes
 	}
-	return int(t.owner().contact.Load().since(t.health.Pulse.At) / beatInterval)
+	return int(t.registry.contact.Load().since(t.health.Pulse.At) / beatInterval)
 }

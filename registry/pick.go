@@ -121,10 +121,6 @@ func (l *Lease) Done(err *plan.Error) {
 	if l.done.Swap(true) {
 		return
 	}
-	if err != nil && err.Type == plan.Denied {
-		l.member.tracker.end(nil)
-		return
-	}
 	now := l.registry.now()
 	l.member.tracker.end(outcomeOf(now, now.Sub(l.began), err))
 }

@@ -14,9 +14,7 @@ type tracker struct {
 	// health is the stored health with the unshared batch on top.
 	health   health
 	unshared batch
-	// queued tells that the registry will take the batch.
-	queued  bool
-	flights flights
+	flights  flights
 	// losses counts the picks lost since the last one won.
 	losses int
 }
@@ -58,7 +56,7 @@ func (t *tracker) become(h health) {
 func (t *tracker) standing() standing {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	r, h := t.owner(), &t.health
+	r, h := t.registry, &t.health
 	now := r.now()
 	elsewhere := 0
 	for process, l := range h.Loads {
@@ -89,7 +87,7 @@ func (t *tracker) standing() standing {
 func (t *tracker) begin() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.flights.begin(t.owner().now())
+	t.flights.begin(t.registry.now())
 	t.losses = 0
 	t.queue()
 }
@@ -129,13 +127,4 @@ func (r *Registry) Report(namespace, agent, id string, took time.Duration, err *
 		defer t.mu.Unlock()
 		t.note(*o)
 	}
-}
-
-var untied = &Registry{now: time.Now}
-
-func (t *tracker) owner() *Registry {
-	if t.registry == nil {
-		return untied
-	}
-	return t.registry
 }
