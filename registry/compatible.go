@@ -38,7 +38,8 @@ func compareSchemas(input bool, old, next plan.Schema) []string {
 	if input {
 		c.sender, c.receiver = c.receiver, c.sender
 		if path, sent = "input", c.sender.root; old.IsZero() {
-			sent = map[string]any{"type": "object"}
+			// With no schema, no field was declared, so each one is an addition.
+			sent = map[string]any{"type": "object", "additionalProperties": false}
 		}
 	}
 	reasons := c.fit(path, sent, c.receiver.root, 0)
