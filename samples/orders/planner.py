@@ -47,11 +47,11 @@ class Reachflow:
             raise OSError(f"{url} answered {refusal.code}: {refusal.read(2000).decode(errors='replace')}") from None
 
     def versions(self, skill):
-        """Returns the versions of a skill that have an instance which takes calls."""
+        """Returns the versions of a skill that have an instance which is not draining."""
         return {
             version["version"]
             for version in self.request(f"{self.api}/skills/{quote(skill)}")["versions"]
-            if any(instance["state"] in ("healthy", "suspect") for instance in version["instances"])
+            if any(instance["state"] != "draining" for instance in version["instances"])
         }
 
     def call(self, skill, data, call_token):
