@@ -86,8 +86,8 @@ func (p Prober) covers(instance registry.Instance) bool {
 func (p Prober) probe(ctx context.Context, namespace string, instance registry.Instance, s *subject) {
 	log := p.Log.With("namespace", namespace, "instance", instance.Key())
 	warn := func(message string, err error) {
-		if ctx.Err() == nil && s.trouble != err.Error() {
-			s.trouble = err.Error()
+		if ctx.Err() == nil && s.trouble != message {
+			s.trouble = message
 			log.Warn(message, "error", err)
 		}
 	}
@@ -106,15 +106,17 @@ func (p Prober) probe(ctx context.Context, namespace string, instance registry.I
 	case visit.Edition == "":
 		s.trouble, s.refused = "", ""
 	case visit.Edition != s.refused:
-		warnings, err := visit.Renew(ctx)
-		if err == nil {
+		switch warnings, err := visit.Renew(ctx); {
+		case err == nil:
 			log.Info("registered an instance's changed card", "warnings", warnings)
-			return
-		}
-		if !fault.Passing(err) {
+		case fault.Passing(err):
+			warn("cannot register an instance's changed card yet", err)
+		default:
 			s.refused = visit.Edition
+			log.Warn("refused an instance's changed card, and kept its registration", "error", err)
 		}
-		warn("refused an instance's changed card, and kept its registration", err)
+	default:
+		s.trouble = ""
 	}
 }
 

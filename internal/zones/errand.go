@@ -36,7 +36,9 @@ func (z Zones) Register(runs worker.WorkflowRegistry, calls worker.ActivityRegis
 		defer begin(ctx, keepBeating)()
 		answered, err := z.run(ctx, e, answer)
 		if err != nil {
-			err = temporal.NewApplicationError(err.Error(), string(fault.KindOf(err)))
+			// Whoever sent the errand reports its failure, so the worker does not log it as its own.
+			err = temporal.NewApplicationErrorWithOptions(err.Error(), string(fault.KindOf(err)),
+				temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
 		}
 		return answered, err
 	}, activity.RegisterOptions{Name: errandName})
