@@ -17,11 +17,19 @@ type draw struct {
 	avoided, excluded bool
 }
 
+// entrant is a candidate with its standing, which is the dearest part of a pick and so is read once.
+type entrant struct {
+	candidate
+	standing standing
+}
+
 // from returns the instance with the tag that it was drawn by, or zero if every one is ruled out.
-func (d draw) from(l *lineup) (candidate, string) {
+func (d draw) from(l *lineup) (entrant, string) {
 	for _, key := range d.want.Prefer {
-		if c, ok := l.byKey[key]; ok && d.takes(c) {
-			return c, ""
+		if c, ok := l.byKey[key]; ok {
+			if e, ok := d.take(c); ok {
+				return e, ""
+			}
 		}
 	}
 	for _, d.excluded = range [...]bool{false, true} {
@@ -34,11 +42,11 @@ func (d draw) from(l *lineup) (candidate, string) {
 			}
 		}
 	}
-	return candidate{}, ""
+	return entrant{}, ""
 }
 
 // byWeight draws tags until one has an instance to give, so that scores and numbers cannot bend the shares.
-func (d draw) byWeight(l *lineup) (candidate, string) {
+func (d draw) byWeight(l *lineup) (entrant, string) {
 	var tried [maxWeights]bool
 	total := 0
 	for _, g := range l.weighted {
@@ -67,64 +75,62 @@ func (d draw) byWeight(l *lineup) (candidate, string) {
 }
 
 // among returns the better of two instances, or one whose trial is due.
-func (d draw) among(candidates []candidate) candidate {
+func (d draw) among(candidates []candidate) entrant {
+	if len(candidates) == 0 {
+		return entrant{}
+	}
 	// A retry is no time for an experiment.
 	trials := len(d.want.Avoid) == 0 && !d.excluded
-	if trials && len(candidates) > 0 {
-		c := candidates[rand.IntN(len(candidates))]
-		if excluded(c) && !slices.Contains(d.want.Without, c.key) && c.tracker.lose(d.now, c.UpdatedAt) {
-			return c
+	winner, ok := d.take(candidates[rand.IntN(len(candidates))])
+	if !ok {
+		if trials && winner.standing.state == Excluded && winner.tracker.lose(d.now, winner.UpdatedAt) {
+			return winner
 		}
-	}
-	winner := d.one(candidates, nil)
-	if winner.member == nil {
-		return winner
+		if winner = d.one(candidates, nil); winner.member == nil {
+			return winner
+		}
 	}
 	loser := d.one(candidates, winner.member)
 	if loser.member == nil {
 		return winner
 	}
-	won, lost := winner.standing(), loser.standing()
-	if lost.beats(won) {
-		winner, loser, won, lost = loser, winner, lost, won
+	if loser.standing.beats(winner.standing) {
+		winner, loser = loser, winner
 	}
-	if won.yields(lost) {
-		return loser
-	}
-	if trials && loser.tracker.lose(d.now, loser.UpdatedAt) {
+	if winner.standing.yields(loser.standing) || (trials && loser.tracker.lose(d.now, loser.UpdatedAt)) {
 		return loser
 	}
 	return winner
 }
 
 // one returns any instance that the draw takes, all being as likely, or zero.
-func (d draw) one(candidates []candidate, not *member) (found candidate) {
-	if len(candidates) > 2 {
-		for range min(guesses, len(candidates)) {
-			if c := candidates[rand.IntN(len(candidates))]; c.member != not && d.takes(c) {
-				return c
+func (d draw) one(candidates []candidate, not *member) (found entrant) {
+	for range min(guesses, len(candidates)-1) {
+		if c := candidates[rand.IntN(len(candidates))]; c.member != not {
+			if e, ok := d.take(c); ok {
+				return e
 			}
 		}
 	}
 	seen := 0
 	for _, c := range candidates {
-		if c.member != not && d.takes(c) {
+		if c.member == not {
+			continue
+		}
+		if e, ok := d.take(c); ok {
 			if seen++; rand.IntN(seen) == 0 {
-				found = c
+				found = e
 			}
 		}
 	}
 	return found
 }
 
-func (d draw) takes(c candidate) bool {
-	return !slices.Contains(d.want.Without, c.key) &&
-		(d.avoided || !slices.Contains(d.want.Avoid, c.key)) &&
-		(d.excluded || !excluded(c))
-}
-
-// untried tells that a retry which avoids chosen too would get an instance that it has not had.
-func (d draw) untried(l *lineup, chosen candidate) bool {
-	d.excluded = excluded(chosen)
-	return d.one(l.all, chosen.member).member != nil
+// take tells whether the draw takes an instance. It gives zero for one that is refused by its key.
+func (d draw) take(c candidate) (entrant, bool) {
+	if slices.Contains(d.want.Without, c.key) || (!d.avoided && slices.Contains(d.want.Avoid, c.key)) {
+		return entrant{}, false
+	}
+	e := entrant{c, c.standing()}
+	return e, d.excluded || e.standing.state != Excluded
 }

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
@@ -59,10 +60,11 @@ func (p *pool) lineup(w Want) *lineup {
 
 // listKey differs for different lists.
 func listKey(names []string) string {
-	if len(names) == 0 {
-		return ""
+	key := make([]byte, 0, 64)
+	for _, name := range names {
+		key = append(binary.AppendUvarint(key, uint64(len(name))), name...)
 	}
-	return fmt.Sprintf("%q", names)
+	return string(key)
 }
 
 func (p *pool) newLineup(w Want) *lineup {
@@ -96,7 +98,7 @@ func (p *pool) newLineup(w Want) *lineup {
 
 func (l *lineup) isSound(key string) bool {
 	c, ok := l.byKey[key]
-	return ok && !excluded(c)
+	return ok && c.tracker.standing().state != Excluded
 }
 
 // roles returns an instance's weighted tags. One tag of weight 0 makes it a standby, whatever its others.

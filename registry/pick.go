@@ -17,8 +17,6 @@ type Lease struct {
 	Instance Instance
 	// Contract is the instance's own contract for the skill.
 	Contract plan.Contract
-	// Untried tells that the skill has another instance, not avoided, that a retry would get.
-	Untried bool
 
 	registry *Registry
 	member   *member
@@ -58,7 +56,7 @@ func (r *Registry) Pick(namespace string, w Want) (*Lease, error) {
 	}
 	chosen.tracker.begin()
 	return &Lease{
-		Instance: chosen.instance(chosen.standing()), Contract: *chosen.contract, Untried: d.untried(l, chosen),
+		Instance: chosen.instance(chosen.standing), Contract: *chosen.contract,
 		registry: r, member: chosen.member, began: d.now,
 	}, nil
 }
@@ -76,7 +74,7 @@ func (r *Registry) Place(namespace string, w Want) (zone, tag string, err error)
 	}
 	d := draw{want: &w, now: r.now()}
 	chosen, tag := d.from(l)
-	if chosen.member == nil || (excluded(chosen) && slices.ContainsFunc(w.Without, l.isSound)) {
+	if chosen.member == nil || (chosen.standing.state == Excluded && slices.ContainsFunc(w.Without, l.isSound)) {
 		return "", "", w.unmet("is excluded, or ruled out for this call")
 	}
 	if l.zone != "" {
@@ -109,8 +107,6 @@ func (c candidate) standing() standing {
 func (s standing) beats(other standing) bool {
 	return s.signals.score() > other.signals.score()*margin
 }
-
-func excluded(c candidate) bool { return c.tracker.standing().state == Excluded }
 
 // Begin restarts the call's clock, so that a wait since the pick does not count as the instance's time.
 func (l *Lease) Begin() { l.began = l.registry.now() }

@@ -61,11 +61,8 @@ func TestAvoidedInstancesComeLast(t *testing.T) {
 	for range 50 {
 		lease := f.pick("kb/a", "kb/b")
 		assert.Equal(t, "kb/c", lease.Instance.Key())
-		assert.False(t, lease.Untried)
 	}
-	assert.True(t, f.pick().Untried)
-	assert.True(t, f.pick("kb/a").Untried)
-	assert.False(t, f.pick("kb/a", "kb/b", "kb/c").Untried)
+	assert.NotNil(t, f.pick("kb/a", "kb/b", "kb/c"))
 }
 
 func TestStatesFollowFailuresThatAreTheInstancesOwn(t *testing.T) {
