@@ -19,304 +19,134 @@ linters:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     depguard:
       # A rule for each room, listing what it may import of this module. Tests may import more.
-      # internal/app, the commands and the command line are wiring, and have no list.
+      # The doors, the store and the wiring may import any room, but no room may import them.
       rules:
         plan:
-          files: ["**/internal/plan/**", "!$test"]
+          files: ["**/internal/plan/*.go", "!$test"]
           list-mode: lax
-          deny: &other-rooms
-            - pkg: github.com/reachflow/reachflow/
-              desc: this room may not import it (docs/architecture.md)
-          allow:
-            - &fault github.com/reachflow/reachflow/internal/fault
-            - &nearest github.com/reachflow/reachflow/internal/nearest
+          deny: &other-rooms [{pkg: github.com/reachflow/reachflow/, desc: this room may not import it}]
+          allow: [
+            &fault github.com/reachflow/reachflow/internal/fault,
+            &nearest github.com/reachflow/reachflow/internal/nearest,
+          ]
         yamltree:
-          files: ["**/internal/yamltree/**", "!$test"]
+          files: ["**/internal/yamltree/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
-          allow:
-            - *fault
-            - *nearest
+          allow: [*fault, *nearest]
+        pure:
+          files: ["**/internal/protocol/*.go", "**/internal/builtin/*.go", "!$test"]
+          list-mode: lax
+          deny: *other-rooms
+          allow: [
+            &plan github.com/reachflow/reachflow/internal/plan,
+            *fault, *nearest,
+          ]
         dsl:
           files: ["**/dsl/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
-          allow:
-            - github.com/reachflow/reachflow/internal/builtin
-            - *fault
-            - *nearest
-            - github.com/reachflow/reachflow/internal/plan
-            - github.com/reachflow/reachflow/internal/yamltree
+          allow: [
+            &yamltree github.com/reachflow/reachflow/internal/yamltree,
+            &builtin github.com/reachflow/reachflow/internal/builtin,
+            *fault, *nearest, *plan,
+          ]
         a2a:
-          files: ["**/a2a/*.go", "!$test"]
+          files: ["**/a2a/*.go", "**/a2a/serve/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
-          allow:
-            - *fault
-            - *nearest
-        serve:
-          files: ["**/a2a/serve/**", "!$test"]
-          list-mode: lax
-          deny: *other-rooms
-          allow:
-            - *fault
-            - github.com/reachflow/reachflow/a2a
+          allow: [
+            &a2a github.com/reachflow/reachflow/a2a,
+            *fault, *nearest,
+          ]
         registry:
           files: ["**/registry/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
-          allow:
-            - github.com/reachflow/reachflow/internal/builtin
-            - *fault
-            - *nearest
-            - github.com/reachflow/reachflow/internal/plan
+          allow: [*fault, *nearest, *plan, *builtin]
         workflows:
           files: ["**/workflows/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
-          allow:
-            - *fault
-            - *nearest
-            - github.com/reachflow/reachflow/internal/plan
-            - github.com/reachflow/reachflow/internal/protocol
-        protocol:
-          files: ["**/internal/protocol/**", "!$test"]
+          allow: [
+            &protocol github.com/reachflow/reachflow/internal/protocol,
+            *fault, *nearest, *plan,
+          ]
+        subjects:
+          files: ["**/internal/values/*.go", "**/internal/limits/*.go", "**/internal/questions/*.go", "**/internal/secrets/*.go", "**/internal/files/*.go", "**/internal/peer/*.go", "**/internal/textsearch/*.go", "**/internal/zones/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
-          allow:
-            - *fault
-            - *nearest
-            - github.com/reachflow/reachflow/internal/plan
-        values:
-          files: ["**/internal/values/**", "!$test"]
-          list-mode: lax
-          deny: *other-rooms
-          allow:
-            - *fault
-            - *nearest
-            - github.com/reachflow/reachflow/internal/plan
-            - github.com/reachflow/reachflow/internal/protocol
-        limits:
-          files: ["**/internal/limits/**", "!$test"]
-          list-mode: lax
-          deny: *other-rooms
-          allow: [*fault]
+          allow: [
+            &secrets github.com/reachflow/reachflow/internal/secrets,
+            &values github.com/reachflow/reachflow/internal/values,
+            *fault, *nearest, *plan, *protocol, *builtin, *a2a,
+          ]
         dispatch:
-          files: ["**/internal/dispatch/**", "!$test"]
+          files: ["**/internal/dispatch/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
-          allow:
-            - *fault
-            - *nearest
-            - github.com/reachflow/reachflow/a2a
-            - github.com/reachflow/reachflow/registry
-            - github.com/reachflow/reachflow/internal/plan
-            - github.com/reachflow/reachflow/internal/protocol
-            - github.com/reachflow/reachflow/internal/values
-        activities:
-          files: ["**/internal/activities/**", "!$test"]
+          allow: [
+            &registry github.com/reachflow/reachflow/registry,
+            &limits github.com/reachflow/reachflow/internal/limits,
+            &files github.com/reachflow/reachflow/internal/files,
+            &peer github.com/reachflow/reachflow/internal/peer,
+            *fault, *nearest, *plan, *protocol, *builtin, *a2a, *values,
+          ]
+        builtins:
+          files: ["**/internal/discovery/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
-          allow:
-            - *fault
-            - *nearest
-            - github.com/reachflow/reachflow/a2a
-            - github.com/reachflow/reachflow/registry
-            - github.com/reachflow/reachflow/workflows
-            - github.com/reachflow/reachflow/internal/dispatch
-            - github.com/reachflow/reachflow/internal/plan
-            - github.com/reachflow/reachflow/internal/protocol
-            - github.com/reachflow/reachflow/internal/values
+          allow: [
+            &dispatch github.com/reachflow/reachflow/internal/dispatch,
+            &textsearch github.com/reachflow/reachflow/internal/textsearch,
+            *fault, *nearest, *plan, *protocol, *builtin, *registry, *values,
+          ]
         agentfile:
-          files: ["**/internal/agentfile/**", "!$test"]
+          files: ["**/internal/agentfile/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
-          allow:
-            - *fault
-            - *nearest
-            - github.com/reachflow/reachflow/a2a
-            - github.com/reachflow/reachflow/dsl
-            - github.com/reachflow/reachflow/internal/peer
-            - github.com/reachflow/reachflow/internal/plan
-            - github.com/reachflow/reachflow/internal/yamltree
+          allow: [
+            &dsl github.com/reachflow/reachflow/dsl,
+            *fault, *nearest, *plan, *a2a, *yamltree, *peer,
+          ]
         enroll:
-          files: ["**/internal/enroll/**", "!$test"]
+          files: ["**/internal/enroll/*.go", "**/internal/probes/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
-          allow:
-            - *fault
-            - *nearest
-            - github.com/reachflow/reachflow/internal/agentfile
-            - github.com/reachflow/reachflow/internal/peer
-            - github.com/reachflow/reachflow/a2a
-            - github.com/reachflow/reachflow/registry
-            - github.com/reachflow/reachflow/internal/plan
-            - github.com/reachflow/reachflow/internal/protocol
-        zones:
-          files: ["**/internal/zones/**", "!$test"]
+          allow: [
+            &agentfile github.com/reachflow/reachflow/internal/agentfile,
+            &enroll github.com/reachflow/reachflow/internal/enroll,
+            *fault, *nearest, *plan, *protocol, *builtin, *a2a, *registry, *peer,
+          ]
+        activities:
+          files: ["**/internal/activities/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
-          allow:
-            - *fault
-            - github.com/reachflow/reachflow/internal/protocol
-            - github.com/reachflow/reachflow/internal/values
-        probes:
-          files: ["**/internal/probes/**", "!$test"]
-          list-mode: lax
-          deny: *other-rooms
-          allow:
-            - *fault
-            - github.com/reachflow/reachflow/registry
-            - github.com/reachflow/reachflow/internal/enroll
-            - github.com/reachflow/reachflow/internal/protocol
+          allow: [
+            &workflows github.com/reachflow/reachflow/workflows,
+            *fault, *nearest, *plan, *protocol, *builtin, *dispatch, *values,
+          ]
         runs:
-          files: ["**/internal/runs/**", "!$test"]
+          files: ["**/internal/runs/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
-          allow:
-            - *fault
-            - *nearest
-            - github.com/reachflow/reachflow/dsl
-            - github.com/reachflow/reachflow/registry
-            - github.com/reachflow/reachflow/internal/plan
-            - github.com/reachflow/reachflow/internal/protocol
-            - github.com/reachflow/reachflow/internal/values
-        questions:
-          files: ["**/internal/questions/**", "!$test"]
-          list-mode: lax
-          deny: *other-rooms
-          allow:
-            - *fault
-            - github.com/reachflow/reachflow/internal/plan
-            - github.com/reachflow/reachflow/internal/protocol
-        builtin:
-          files: ["**/internal/builtin/**", "!$test"]
-          list-mode: lax
-          deny: *other-rooms
-          allow:
-            - *fault
-            - github.com/reachflow/reachflow/internal/plan
-        textsearch:
-          files: ["**/internal/textsearch/**", "!$test"]
-          list-mode: lax
-          deny: *other-rooms
-          allow:
-            - *fault
-        discovery:
-          files: ["**/internal/discovery/**", "!$test"]
-          list-mode: lax
-          deny: *other-rooms
-          allow:
-            - *fault
-            - github.com/reachflow/reachflow/registry
-            - github.com/reachflow/reachflow/internal/builtin
-            - github.com/reachflow/reachflow/internal/dispatch
-            - github.com/reachflow/reachflow/internal/plan
-            - github.com/reachflow/reachflow/internal/protocol
-            - github.com/reachflow/reachflow/internal/textsearch
-        secrets:
-          files: ["**/internal/secrets/**", "!$test"]
-          list-mode: lax
-          deny: *other-rooms
-          allow:
-            - *fault
-        peer:
-          files: ["**/internal/peer/**", "!$test"]
-          list-mode: lax
-          deny: *other-rooms
-          allow:
-            - *fault
-            - github.com/reachflow/reachflow/a2a
-            - github.com/reachflow/reachflow/internal/plan
-            - github.com/reachflow/reachflow/internal/secrets
-        files:
-          files: ["**/internal/files/**", "!$test"]
-          list-mode: lax
-          deny: *other-rooms
-          allow:
-            - *fault
-            - github.com/reachflow/reachflow/a2a
-            - github.com/reachflow/reachflow/internal/plan
-            - github.com/reachflow/reachflow/internal/protocol
-        gateway:
-          files: ["**/internal/gateway/**", "!$test"]
-          list-mode: lax
-          deny: *other-rooms
-          allow:
-            - *fault
-            - github.com/reachflow/reachflow/a2a
-            - github.com/reachflow/reachflow/registry
-            - github.com/reachflow/reachflow/internal/files
-            - github.com/reachflow/reachflow/internal/plan
-            - github.com/reachflow/reachflow/internal/protocol
-            - github.com/reachflow/reachflow/internal/questions
-            - github.com/reachflow/reachflow/internal/runs
-            - github.com/reachflow/reachflow/internal/secrets
-            - github.com/reachflow/reachflow/internal/values
-        store:
-          files: ["**/internal/store/**", "!$test"]
-          list-mode: lax
-          deny: *other-rooms
-          allow:
-            - github.com/reachflow/reachflow/internal/gateway
-            - github.com/reachflow/reachflow/internal/files
-            - github.com/reachflow/reachflow/internal/secrets
-            - *fault
-            - *nearest
-            - github.com/reachflow/reachflow/registry
-            - github.com/reachflow/reachflow/internal/dispatch
-            - github.com/reachflow/reachflow/internal/questions
-            - github.com/reachflow/reachflow/internal/runs
-            - github.com/reachflow/reachflow/internal/plan
-            - github.com/reachflow/reachflow/internal/protocol
-            - github.com/reachflow/reachflow/internal/values
-        api:
-          files: ["**/internal/api/**", "!$test"]
-          list-mode: lax
-          deny: *other-rooms
-          allow:
-            - github.com/reachflow/reachflow/internal/discovery
-            - *fault
-            - *nearest
-            - github.com/reachflow/reachflow/internal/agentfile
-            - github.com/reachflow/reachflow/internal/peer
-            - github.com/reachflow/reachflow/a2a
-            - github.com/reachflow/reachflow/client
-            - github.com/reachflow/reachflow/dsl
-            - github.com/reachflow/reachflow/registry
-            - github.com/reachflow/reachflow/internal/dispatch
-            - github.com/reachflow/reachflow/internal/enroll
-            - github.com/reachflow/reachflow/internal/files
-            - github.com/reachflow/reachflow/internal/secrets
-            - github.com/reachflow/reachflow/internal/questions
-            - github.com/reachflow/reachflow/internal/runs
-            - github.com/reachflow/reachflow/internal/plan
-            - github.com/reachflow/reachflow/internal/protocol
-            - github.com/reachflow/reachflow/internal/values
+          allow: [*fault, *nearest, *plan, *protocol, *builtin, *dsl, *registry, *values]
         embedded:
-          files: ["**/internal/embedded/**", "!$test"]
+          files: ["**/internal/embedded/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
-          allow:
-            - *fault
-            - *nearest
-            - github.com/reachflow/reachflow/internal/lowport
-        client:
-          files: ["**/client/*.go", "!$test"]
+          allow: [
+            &lowport github.com/reachflow/reachflow/internal/lowport,
+            *fault, *nearest,
+          ]
+        sdk:
+          files: ["**/client/*.go", "**/agent/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
-          allow:
-            - *fault
-            - *nearest
-            - github.com/reachflow/reachflow/a2a
-        agent:
-          files: ["**/agent/*.go", "!$test"]
-          list-mode: lax
-          deny: *other-rooms
-          allow:
-            - github.com/reachflow/reachflow/a2a
-            - github.com/reachflow/reachflow/client
-            - github.com/reachflow/reachflow/internal/plan
+          allow: [
+            &client github.com/reachflow/reachflow/client,
+            *fault, *nearest, *a2a, *plan,
+          ]
         light-sdk:
           files: ["**/agent/*.go", "**/client/*.go", "!$test"]
           list-mode: lax
