@@ -13,7 +13,7 @@ import (
 // Follow shows a run's steps and questions until it ends, and prints its output.
 // A run that does not succeed is an error, and under --json is printed whole.
 func (inv *Invocation) Follow(ctx context.Context, c *client.Client, run client.Run) error {
-	inv.Notef("run %s of %s@%d", run.ID, run.Flow, run.Version)
+	inv.Notef("run %s of %s", run.ID, flowOf(run))
 	progress := screen.NewProgress(inv.Stderr)
 	ended, err := attend(ctx, run.ID, &asker{
 		inv: inv, client: c, progress: progress, atTerminal: screen.IsTerminal(inv.Stdin) && screen.IsTerminal(inv.Stderr),

@@ -40,7 +40,7 @@ func (inv *Invocation) showRun(ctx context.Context, c *client.Client, args []str
 	}
 	now := time.Now()
 	text := facts(
-		"Run", run.ID, "Flow", fmt.Sprintf("%s@%d", run.Flow, run.Version), "Status", run.Status, "Caller", run.Caller,
+		"Run", run.ID, "Flow", flowOf(run), "Status", run.Status, "Caller", run.Caller,
 		"Started", localTime(run.CreatedAt), "Time", screen.Elapsed(run.CreatedAt, run.EndedAt, now),
 		"Input", briefJSON(run.Input), "Output", briefJSON(run.Output), "Error", failure,
 		"Conversation", run.Conversation, "Usage", describeUsage(run.Usage),

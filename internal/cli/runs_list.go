@@ -59,9 +59,17 @@ func runRow(r client.Run) []string {
 		failure = screen.Brief(describeFailure(r.Error), cellWidth)
 	}
 	return []string{
-		r.ID, fmt.Sprintf("%s@%d", r.Flow, r.Version), r.Status,
+		r.ID, flowOf(r), r.Status,
 		localTime(r.CreatedAt), screen.Elapsed(r.CreatedAt, r.EndedAt, time.Now()), failure,
 	}
+}
+
+// flowOf names what a run runs. A call through the gateway has no stored flow, and so no version.
+func flowOf(r client.Run) string {
+	if r.Version == 0 {
+		return r.Flow
+	}
+	return fmt.Sprintf("%s@%d", r.Flow, r.Version)
 }
 
 // first cuts a list after n items, unless n is 0, and calls more if there was another.
