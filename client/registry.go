@@ -9,6 +9,7 @@ type Skill struct {
 	Weights        map[string]int `json:"weights,omitempty" doc:"Each tag's share of the calls. A weight of 0 is a standby."`
 	Versions       []SkillVersion `json:"versions"`
 	Relevance      float64        `json:"relevance,omitempty" doc:"From 0 to 1. Only in the answer to a search."`
+	CallersUnknown bool           `json:"callers_unknown,omitempty" doc:"The database is down, so the skill is as last known, and its versions list no callers."`
 }
 
 // SkillVersion is one version of a skill, with who serves it and who calls it.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -18,6 +19,8 @@ import (
 
 // spelledFlows is how many of the flows that a change would break are named in a problem's detail.
 const spelledFlows = 20
+
+const refreshWithin = 2 * time.Second
 
 // OfSkill is part of every request about one skill.
 type OfSkill struct {
@@ -39,7 +42,8 @@ func (s *server) listSkills(ctx context.Context, in *struct {
 	Paging
 	Query string `query:"q" doc:"List only the skills that match this text, the most relevant first."`
 }) (*reply[client.Page[client.Skill]], error) {
-	if err := s.Registry.Load(ctx); err != nil {
+	// With nothing in memory, an empty list would claim more than is known.
+	if err := s.refresh(ctx); err != nil && len(s.Registry.Contracts(in.Namespace)) == 0 {
 		return nil, err
 	}
 	if in.Query != "" {
@@ -80,11 +84,28 @@ func (s *server) searchSkills(ctx context.Context, namespace, query string, pagi
 }
 
 func (s *server) getSkill(ctx context.Context, in *OfSkill) (*reply[client.Skill], error) {
-	if err := s.Registry.Load(ctx); err != nil {
-		return nil, err
+	if stale := s.refresh(ctx); stale != nil {
+		view, err := s.Registry.Skill(in.Namespace, in.ID)
+		if err != nil {
+			return nil, stale // another process may have registered it
+		}
+		skill := showSkill(view)
+		skill.CallersUnknown = true
+		return ok(skill), nil
 	}
 	skill, err := s.skillWithCallers(ctx, in.Namespace, in.ID)
 	return ok(skill), err
+}
+
+// refresh reads other processes' changes, and waits only briefly, since memory can answer without them.
+func (s *server) refresh(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, refreshWithin)
+	defer cancel()
+	err := s.Registry.Load(ctx)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fault.Unavailable.Errorf("the database did not answer within %s; try again", refreshWithin)
+	}
+	return err
 }
 
 func (s *server) setRoute(ctx context.Context, in *struct {

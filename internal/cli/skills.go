@@ -43,7 +43,7 @@ func skillsCommand(inv *Invocation) *cobra.Command {
 			text := facts("Skill", s.ID, "Description", screen.Brief(s.Description, 4*cellWidth),
 				"Default version", s.DefaultVersion, "Weights", weightsText(s.Weights))
 			for _, v := range s.Versions {
-				text += "\n" + versionText(v)
+				text += "\n" + versionText(v, s.CallersUnknown)
 			}
 			return inv.print(s, text)
 		}),
@@ -72,7 +72,7 @@ func listedSkillRow(s client.Skill) []string {
 	return []string{s.ID, strings.Join(versions, ", "), fmt.Sprintf("%d/%d", healthy, len(isHealthy)), screen.Brief(s.Description, cellWidth)}
 }
 
-func versionText(v client.SkillVersion) string {
+func versionText(v client.SkillVersion, callersUnknown bool) string {
 	amount := func(n float64, unit string) string {
 		if n == 0 {
 			return ""
@@ -80,7 +80,9 @@ func versionText(v client.SkillVersion) string {
 		return fmt.Sprintf("%g %s", n, unit)
 	}
 	callers := "no current flow"
-	if len(v.Callers) > 0 {
+	if callersUnknown {
+		callers = "unknown while the database is down"
+	} else if len(v.Callers) > 0 {
 		callers = strings.Join(v.Callers, ", ")
 	}
 	return facts(
