@@ -153,6 +153,9 @@ func (p *pool) add(m *member, o *offer) {
 	p.contract = o.Contract
 	p.contract.Idempotent = weaker(idempotence(earlier), idempotence(o.Contract))
 	p.contract.ReadOnly = weaker(earlier.ReadOnly, o.Contract.ReadOnly)
+	// An instance that declares no limit does not lift those of the others.
+	p.contract.Concurrency = cmp.Or(o.Contract.Concurrency, earlier.Concurrency)
+	p.contract.RateLimit = cmp.Or(o.Contract.RateLimit, earlier.RateLimit)
 }
 
 // idempotence is a contract's word on repeats, which being read-only implies.

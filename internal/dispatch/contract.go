@@ -30,6 +30,7 @@ func (a *attempt) vetInput(c plan.Contract) error {
 		if failure := a.miss(plan.InvalidInput, "the input", c.Input.Validate(input)); failure != nil {
 			return failure
 		}
+		sent = input // it fits only whole, as under minProperties
 	}
 	data, err := plan.Encode(sent)
 	if given || string(data) != "{}" {

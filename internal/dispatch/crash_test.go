@@ -18,6 +18,7 @@ import (
 	"github.com/reachflow/reachflow/a2a"
 	"github.com/reachflow/reachflow/internal/dispatch"
 	"github.com/reachflow/reachflow/internal/files"
+	"github.com/reachflow/reachflow/internal/limits"
 	"github.com/reachflow/reachflow/internal/peer"
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
@@ -33,6 +34,8 @@ type bank struct {
 	registry *registry.Registry
 	payments atomic.Int32
 	release  func()
+	// endpoint is for registering more instances of the agent.
+	endpoint json.RawMessage
 }
 
 func newBank(t *testing.T) *bank {
@@ -43,7 +46,7 @@ func newBank(t *testing.T) *bank {
 	b := &bank{store: s, registry: registry.New(s, nil), release: sync.OnceFunc(func() { close(released) })}
 	t.Cleanup(b.release)
 	server := httptest.NewServer(a2a.NewHandler(a2a.Agent{
-		Name: "bank", Skills: []a2a.Skill{{ID: "pay"}},
+		Name: "bank", Skills: []a2a.Skill{{ID: "pay"}, {ID: "count"}},
 		Handle: func(_ context.Context, m a2a.Message) (a2a.Task, error) {
 			b.payments.Add(1)
 			<-released
@@ -53,6 +56,7 @@ func newBank(t *testing.T) *bank {
 	t.Cleanup(server.Close)
 	address, err := json.Marshal(peer.Address{Endpoint: a2a.Endpoint{URL: server.URL}})
 	require.NoError(t, err)
+	b.endpoint = address
 	_, _, err = b.registry.Register(t.Context(), registry.Registration{
 		Namespace: "ns", Agent: "bank", URL: server.URL, Endpoint: address, Contracts: []plan.Contract{{Skill: "pay"}},
 	})
@@ -99,7 +103,7 @@ func (b *bank) worker(t *testing.T, diesAt string) *dispatch.Dispatcher {
 	require.NoError(t, err)
 	return dispatch.New(dispatch.Config{
 		Registry: b.registry, Agents: a2a.NewClient(a2a.ClientOptions{Transport: w}), Peers: peer.New(vault),
-		Values: values.New(b.store), Files: files.New(b.store, ""), Store: w, Log: slog.New(slog.DiscardHandler),
+		Values: values.New(b.store), Files: files.New(b.store, ""), Store: w, Limits: limits.New(b.store), Log: slog.New(slog.DiscardHandler),
 	})
 }
 

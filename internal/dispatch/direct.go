@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/files"
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
@@ -65,10 +66,12 @@ func (d *Dispatcher) Direct(ctx context.Context, o protocol.Origin, r Request) (
 		if misfit := a.judge(ctx); err == nil && misfit != nil {
 			err = misfit
 		}
+		if fault.Passing(err) {
+			a.stopTask(ctx) // while it still has its slot
+		}
 		outcome, err := a.end(ctx, err)
 		switch {
 		case err != nil:
-			a.stopTask(ctx)
 			return Answer{}, err
 		case outcome.Error == nil:
 			return a.answer(ctx)

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/reachflow/reachflow/internal/fault"
@@ -87,7 +88,7 @@ func (a *attempt) awaitSlot(ctx context.Context, w registry.Want) (lease *regist
 		longest = longestLine
 	}
 	// Calls that can use different instances must not hold each other up.
-	ok, err := a.Limits.Queue(waiting, a.limited(), fmt.Sprint(w.Agent, w.Tags, w.Zone, w.Tag, w.NotAgents), longest, func() (bool, error) {
+	ok, err := a.Limits.Queue(waiting, a.limited(), fmt.Sprint(w.Agent, w.Tags, w.Zone, w.Tag, w.NotAgents, w.Prefer), longest, func() (bool, error) {
 		lease, err = a.trySlots(ctx, w)
 		return lease != nil, err
 	})
@@ -101,6 +102,7 @@ func (a *attempt) awaitSlot(ctx context.Context, w registry.Want) (lease *regist
 }
 
 // trySlots returns a lease on an instance that has room, or nil if all that are healthy are full.
+// A conversation waits for its own instance, since no other has its context.
 func (a *attempt) trySlots(ctx context.Context, w registry.Want) (*registry.Lease, error) {
 	for {
 		lease, err := a.Registry.Pick(a.call.Run.Namespace, w)
@@ -125,6 +127,9 @@ func (a *attempt) trySlots(ctx context.Context, w registry.Want) (*registry.Leas
 		}
 		if lease.Done(givenUp()); err != nil {
 			return nil, err
+		}
+		if slices.Contains(w.Prefer, lease.Instance.Key()) {
+			return nil, nil
 		}
 		w.Without = append(w.Without, lease.Instance.Key())
 	}

@@ -71,7 +71,10 @@ func declaredFields(schemas []*jsonschema.Schema) (fields map[string][]*jsonsche
 				fields[name] = nil
 			}
 		}
-		open = open || s.AdditionalProperties != nil && s.AdditionalProperties != false || len(s.PatternProperties) > 0 || s.UnevaluatedProperties != nil
+		open = open || s.AdditionalProperties != nil && s.AdditionalProperties != false || len(s.PatternProperties) > 0 || admitsAny(s.UnevaluatedProperties)
 	}
 	return fields, closed && !open
 }
+
+// admitsAny tells that s is given, and is not the schema false.
+func admitsAny(s *jsonschema.Schema) bool { return s != nil && (s.Bool == nil || *s.Bool) }
