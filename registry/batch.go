@@ -75,6 +75,7 @@ func (t *tracker) take() batch {
 	b := t.unshared
 	b.process, b.load = t.registry.process, load{Calls: t.flights.count, At: t.registry.now()}
 	t.unshared = batch{enrolment: b.enrolment}
+	t.queued.Store(false)
 	if t.flights.count > 0 {
 		t.queue()
 	}
@@ -94,7 +95,11 @@ func (t *tracker) putBack(b batch) {
 
 // queue has the tracker shared in the next round. The caller holds its lock.
 func (t *tracker) queue() {
-	if queued, _ := t.registry.unshared.Load(t.ref); queued != t {
-		t.registry.unshared.Store(t.ref, t)
+	if t.queued.Swap(true) {
+		return
+	}
+	// An instance that was removed and registered again has two trackers until its old calls end.
+	if other, ok := t.registry.unshared.Swap(t.ref, t); ok && other != t {
+		other.(*tracker).queued.Store(false)
 	}
 }

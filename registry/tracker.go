@@ -2,6 +2,7 @@ package registry
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -9,6 +10,8 @@ import (
 type tracker struct {
 	registry *Registry
 	ref      Ref
+	// queued tells that the registry will take the batch.
+	queued atomic.Bool
 
 	mu sync.Mutex
 	// health is the stored health with the unshared batch on top.
