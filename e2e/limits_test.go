@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/reachflow/reachflow/a2a"
@@ -58,14 +59,26 @@ func flood(c *cluster, runs int) {
 	}
 }
 
-func TestARateLimitHoldsOverAllWorkers(t *testing.T) {
+func TestARateLimitHoldsOverAllProcesses(t *testing.T) {
 	t.Parallel()
 	c, agent := postgresCluster(t), newMeter(t, `{"rate_limit": 50}`, 0)
 	c.addWorker()
 	c.addWorker()
 	c.register(agent.URL)
+	second := api{t: t, address: freeAddress(t)}
+	launch(t, c.program("server", second.address), second.address)
 	began := time.Now()
-	flood(c, 40)
+	var direct sync.WaitGroup
+	for i := range 10 {
+		direct.Go(func() {
+			for range 20 {
+				status, answer := []api{c.api, second}[i%2].send("POST", "/skills/work/calls", "{}")
+				assert.Equal(t, http.StatusOK, status, answer)
+			}
+		})
+	}
+	flood(c, 20)
+	direct.Wait()
 	// A slow machine can only make calls later, so this bound cannot fail by chance.
 	last := slices.MaxFunc(agent.arrivals, time.Time.Compare)
 	require.Len(t, agent.arrivals, 400)
