@@ -131,6 +131,6 @@ func (d draw) take(c candidate) (entrant, bool) {
 	if slices.Contains(d.want.Without, c.key) || (!d.avoided && slices.Contains(d.want.Avoid, c.key)) {
 		return entrant{}, false
 	}
-	e := entrant{c, c.standing()}
+	e := entrant{c, c.standingAt(d.now)}
 	return e, d.excluded || e.standing.state != Excluded
 }

@@ -54,7 +54,7 @@ func (r *Registry) Pick(namespace string, w Want) (*Lease, error) {
 	if chosen.member == nil {
 		return nil, w.unmet("is ruled out for this call")
 	}
-	chosen.tracker.begin()
+	chosen.tracker.begin(d.now)
 	return &Lease{
 		Instance: chosen.instance(chosen.standing), Contract: *chosen.contract,
 		registry: r, member: chosen.member, began: d.now,
@@ -98,8 +98,10 @@ func (r *Registry) lineup(namespace string, w Want) (*lineup, error) {
 }
 
 // standing counts what a call costs under the candidate's contract.
-func (c candidate) standing() standing {
-	s := c.tracker.standing()
+func (c candidate) standing() standing { return c.standingAt(c.tracker.registry.now()) }
+
+func (c candidate) standingAt(now time.Time) standing {
+	s := c.tracker.standingAt(now)
 	s.signals.Cost = c.contract.Cost
 	return s
 }

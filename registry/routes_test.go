@@ -211,9 +211,21 @@ func BenchmarkPickAmong10000(b *testing.B) {
 			r := registry.New(crowd{changes: changes}, nil)
 			require.NoError(b, r.Load(b.Context()))
 			b.ReportAllocs()
+			var picking time.Duration
+			leases := make([]*registry.Lease, 100)
 			for b.Loop() {
-				must(r.Pick(ns, w)).Done(nil)
+				began := time.Now()
+				for i := range leases {
+					leases[i] = must(r.Pick(ns, w))
+				}
+				picking += time.Since(began)
+				for _, lease := range leases {
+					lease.Done(nil)
+				}
 			}
+			picks := float64(b.N * len(leases))
+			b.ReportMetric(float64(picking)/picks, "ns/pick")
+			b.ReportMetric(float64(b.Elapsed()-picking)/picks, "ns/report")
 		})
 	}
 }

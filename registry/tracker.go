@@ -56,11 +56,12 @@ func (t *tracker) become(h health) {
 	t.health = h
 }
 
-func (t *tracker) standing() standing {
+func (t *tracker) standing() standing { return t.standingAt(t.registry.now()) }
+
+func (t *tracker) standingAt(now time.Time) standing {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	r, h := t.registry, &t.health
-	now := r.now()
 	elsewhere := 0
 	for process, l := range h.Loads {
 		if process != r.process && now.Sub(l.At) <= loadLife {
@@ -87,10 +88,10 @@ func (t *tracker) standing() standing {
 	return s
 }
 
-func (t *tracker) begin() {
+func (t *tracker) begin(now time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.flights.begin(t.registry.now())
+	t.flights.begin(now)
 	t.losses = 0
 	t.queue()
 }
