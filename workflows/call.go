@@ -22,19 +22,27 @@ type routing struct {
 	last   protocol.Outcome
 	// final rules out another attempt.
 	final bool
+	// sent tells that the attempt has reached a worker, and uncertain that a failed attempt may have done its work.
+	sent, uncertain bool
 	// replies counts the runs of on_question.
 	replies int
 }
 
 func (x *execution) call(ctx workflow.Context) result {
-	x.last = protocol.Outcome{}
+	if x.step.Call.Ensemble > 0 {
+		return x.ensemble(ctx)
+	}
+	x.last, x.sent = protocol.Outcome{}, false
 	target, failure := x.callTarget(ctx)
 	if failure != nil {
 		return failed(failure)
 	}
 	call := protocol.Call{
 		Run: x.Run, Path: x.path, Key: x.key(), Attempt: len(x.record.Attempts) + 1,
-		Avoid: x.avoid, Conversation: x.Conversation, Workflow: workflow.GetInfo(ctx).WorkflowExecution.ID,
+		Avoid: x.avoid, Serves: x.Serves, Conversation: x.Conversation, Workflow: workflow.GetInfo(ctx).WorkflowExecution.ID,
+	}
+	if !x.cleanup {
+		call.Budgets = x.Budgets
 	}
 	if call.With, failure = x.evaluate(ctx, x.step.Call.With); failure != nil {
 		return failed(failure)
@@ -51,11 +59,17 @@ func (x *execution) call(ctx workflow.Context) result {
 	began := workflow.Now(ctx)
 	if x.route.Skill == "" || !target.Equal(x.target) {
 		x.target = target
-		x.route, x.last.Error = x.journal.route(ctx, x.path, target)
+		routed := x.journal.route(ctx, x.path, target)
+		x.route, x.last.Error = routed.Route, routed.Error
 	}
 	x.record.Zone = x.route.Zone
 	if call.Route = x.route; x.last.Error == nil {
-		x.converse(ctx, call)
+		for x.converse(ctx, call); x.last.Exceeded != nil && x.raise(ctx, *x.last.Exceeded); {
+			x.converse(ctx, call)
+		}
+		if x.last.Exceeded != nil && ctx.Err() != nil {
+			x.last.Error, x.sent = canceled(), false
+		}
 	}
 	if x.last.Next.Zone != "" {
 		x.route.Place = x.last.Next
@@ -75,7 +89,7 @@ func (x *execution) callTarget(ctx workflow.Context) (protocol.Target, *plan.Err
 	selector, failure := x.selector(ctx)
 	return protocol.Target{
 		Skill: skill, Idempotent: call.Idempotent, ReadOnly: call.ReadOnly, Timeout: x.step.Timeout,
-		ParseText: !x.step.OutputSchema.IsZero(), Selector: selector,
+		ParseText: !x.step.OutputSchema.IsZero(), Selector: selector, Cache: call.Cache,
 	}, failure
 }
 
@@ -112,19 +126,32 @@ func (x *execution) endAttempt(number int, began, ended time.Time) result {
 	o := x.last
 	x.record.Attempts = append(x.record.Attempts, protocol.Attempt{
 		Number: number, Agent: o.Agent, Instance: o.Instance, TaskID: o.TaskID,
-		StartedAt: cmp.Or(o.StartedAt, began), EndedAt: ended, Error: o.Error, Warnings: o.Warnings,
+		StartedAt: cmp.Or(o.StartedAt, began), EndedAt: ended, Error: o.Error, Warnings: o.Warnings, Cached: o.Cached,
 	})
 	x.journal.note(x.record)
-	if o.Instance != "" && (o.Error == nil || !o.Error.Type.NotTaken()) {
+	if o.Reached() {
 		x.charge(o.Usage.Plus(protocol.Usage{Calls: 1}))
 	}
 	if o.Instance != "" && !slices.Contains(x.avoid, o.InstanceKey()) {
 		x.avoid = append(x.avoid, o.InstanceKey())
 	}
 	if o.Error != nil {
+		x.uncertain = x.uncertain || x.mayHaveWorked(o)
 		return result{failure: o.Error, rejected: o.Answer(), agent: o.Agent}
 	}
 	return result{output: o.Answer(), text: o.Text, files: o.Files, agent: o.Agent}
+}
+
+// mayHaveWorked tells that a failed attempt may have left something to compensate.
+func (x *execution) mayHaveWorked(o protocol.Outcome) bool {
+	switch o.Error.Type {
+	case plan.Timeout, plan.OutcomeUnknown, plan.InvalidOutput:
+		return true
+	case plan.Canceled:
+		// Only a call that must not repeat leaves a record of having been sent.
+		return x.sent && (o.Instance != "" || x.route.Idempotent || x.route.Builtin)
+	}
+	return false
 }
 
 // charge adds to the usage of this step, of those around it, and of the run.

@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"errors"
+	"time"
 
 	"go.temporal.io/sdk/workflow"
 
@@ -31,9 +32,14 @@ func (s scope) fill(ctx workflow.Context, t plan.Template, asText bool) (protoco
 // compute does small work at once, and anything large or slow in an activity.
 func (s scope) compute(ctx workflow.Context, e protocol.Evaluation) (protocol.Value, *plan.Error) {
 	e.Namespace, e.Now = s.Run.Namespace, workflow.Now(ctx).UTC()
-	if size := e.Data.Size(); size <= 2*protocol.InlineLimit {
-		s.pace.spend(ctx, size/8)
-		data, err := e.Compute(decodeInline, plan.Template.Eval)
+	if size := e.Data.Size(); size <= 2*protocol.InlineLimit && !e.Store {
+		var operations int
+		data, err := e.Compute(decodeInline, func(t plan.Template, names map[string]any, now time.Time) (v any, err error) {
+			v, operations, err = t.EvalCounted(names, now)
+			return v, err
+		})
+		// These prices keep a workflow task to about a second of work.
+		s.pace.spend(ctx, size/8+operations/3)
 		if err == nil && len(data) <= protocol.InlineLimit {
 			return protocol.Value{Data: data}, nil
 		}
@@ -48,6 +54,11 @@ func (s scope) compute(ctx workflow.Context, e protocol.Evaluation) (protocol.Va
 	}
 	s.pace.refund(protocol.InlineLimit - len(evaluated.Value.Data))
 	return evaluated.Value, evaluated.Error
+}
+
+// store makes a handle of a value, however small.
+func (s scope) store(ctx workflow.Context, tree protocol.Tree) (protocol.Value, *plan.Error) {
+	return s.compute(ctx, protocol.Evaluation{Data: tree, Store: true})
 }
 
 func decodeInline(v protocol.Value) (any, error) {

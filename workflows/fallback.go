@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"slices"
 
 	"go.temporal.io/sdk/workflow"
@@ -13,8 +14,9 @@ func (x *execution) withFallback(ctx workflow.Context, r result) result {
 	if r.failure == nil || len(x.step.Fallback) == 0 || !x.canGoOn(ctx) || !catches(x.step.FallbackOn, r.failure) {
 		return r
 	}
-	rescue := x.bind("error", errorTree(r.failure, r.rejected)).sequence(ctx, x.step.Fallback)
-	rescue.rescued, rescue.branches = r.failure, r.branches
+	s := x.bind("error", errorTree(r.failure, r.rejected))
+	rescue := x.keep(s.guarded(ctx, func() result { return s.sequence(ctx, x.step.Fallback) }))
+	rescue.rescued, rescue.branches, rescue.answeredBy = r.failure, r.branches, cmp.Or(rescue.answeredBy, r.answeredBy)
 	if rescue.failure == nil {
 		rescue.rejected = r.rejected
 	}

@@ -1,83 +1,160 @@
 package workflows
 
 import (
+	"cmp"
+
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
 )
 
-// fanOut is a dependency graph of branches.
+// fanOut is a dependency graph of branches, run under the step's policy.
 type fanOut struct {
-	size int
-	// needs holds, for each branch, the branches that it waits for. It may be nil.
-	needs       [][]int
+	// tally says how many branches there are and how far earlier pages came, and is kept up.
+	tally *protocol.Page
+	// needs holds, for each branch, the branches that it waits for. With none, they start in order.
+	needs [][]int
+	// concurrency holds unless the step gives its own.
 	concurrency int
-	// branch runs one, and tells whether its result fails the whole.
-	branch func(ctx workflow.Context, i int) (r result, stops bool)
+	// enough, if set, tells that the branches which have not begun are left to a page.
+	enough func() bool
+	// branch runs one in a scope of its own, and tells whether its result counts as a failure.
+	branch func(ctx workflow.Context, s scope, i int) (r result, missed bool)
 }
 
-// run starts each branch once it is ready. The first failure cancels the
-// rest, and is returned when they have all ended.
-func (f fanOut) run(ctx workflow.Context) (results []result, whole result) {
-	ready, waitsFor, dependents := f.graph()
-	results = make([]result, f.size)
-	for i := range results {
-		results[i].skipped = true
+// fan is a fanOut in progress.
+type fan struct {
+	fanOut
+	x      *execution
+	first  int
+	order  *graph
+	cancel func()
+	// results starts at the first branch of this page.
+	results []result
+	whole   result
+	// lastMiss is what a race fails with when nothing is left to win it.
+	lastMiss result
+}
+
+// fanOut starts each branch once it is ready, and returns when all that began have ended.
+func (x *execution) fanOut(ctx workflow.Context, spec fanOut) (results []result, whole result) {
+	policy, tally := x.step.Policy, spec.tally
+	if tally.Total < policy.Race {
+		return nil, failed(plan.Errorf(plan.InvalidInput, "race needs %d successes, and there are only %d branches", policy.Race, tally.Total))
 	}
 	inner, cancel := workflow.WithCancel(ctx)
 	defer cancel()
-	ended := workflow.NewBufferedChannel(ctx, f.size)
+	f := &fan{fanOut: spec, x: x, first: tally.Next, order: newGraph(spec.needs), cancel: cancel}
+	ended := workflow.NewBufferedChannel(ctx, min(cmp.Or(policy.Concurrency, f.concurrency), tally.Total))
 	for running := 0; ; running-- {
-		for ; len(ready) > 0 && running < f.concurrency && inner.Err() == nil; running++ {
-			i := ready[0]
-			ready = ready[1:]
-			workflow.Go(inner, func(ctx workflow.Context) {
-				var stops bool
-				if results[i], stops = f.branch(ctx, i); stops && whole.failure == nil {
-					whole = results[i].passedUp()
-					cancel()
-				}
+		for ; running < cmp.Or(policy.Concurrency, f.concurrency) && inner.Err() == nil; running++ {
+			i, ok := f.take()
+			if !ok {
+				break
+			}
+			workflow.Go(inner, func(inner workflow.Context) {
+				f.run(ctx, inner, i)
 				ended.SendAsync(i)
 			})
 		}
 		if running == 0 {
-			break
+			return f.results, f.conclude(ctx)
 		}
 		var i int
 		ended.Receive(ctx, &i)
-		for _, next := range dependents[i] {
-			if waitsFor[next]--; waitsFor[next] == 0 {
-				ready = append(ready, next)
-			}
-		}
+		f.order.done(i)
 	}
-	if whole.failure == nil && len(ready) > 0 {
-		whole = failed(canceled())
-	}
-	return results, whole
 }
 
-func (f fanOut) graph() (ready, waitsFor []int, dependents [][]int) {
-	waitsFor, dependents = make([]int, f.size), make([][]int, f.size)
-	for i, needs := range f.needs {
-		waitsFor[i] = len(needs)
-		for _, need := range needs {
-			dependents[need] = append(dependents[need], i)
+// take gives the next branch to start, if one is ready.
+func (f *fan) take() (i int, ok bool) {
+	if f.needs != nil {
+		i, ok = f.order.next()
+	} else {
+		i, ok = f.tally.Next, f.tally.Next < f.tally.Total && (f.enough == nil || !f.enough())
+	}
+	if ok {
+		for f.tally.Next++; len(f.results) <= i-f.first; {
+			f.results = append(f.results, result{skipped: true})
 		}
 	}
-	for i, n := range waitsFor {
-		if n == 0 {
-			ready = append(ready, i)
-		}
-	}
-	return ready, waitsFor, dependents
+	return i, ok
 }
 
-// gather makes a fan-out's result from its branches'.
-func (s scope) gather(ctx workflow.Context, b *branches, r result) result {
-	if r.branches = b; r.failure == nil {
-		outputs := b.tree(func(branch result) protocol.Tree { return protocol.Tree{Value: branch.output} })
+func (f *fan) run(whole, ctx workflow.Context, i int) {
+	s, policy := f.x.scope, f.x.step.Policy
+	var missed bool
+	r, undos := s.guarded(ctx, func() (r result) {
+		if r, missed = f.branch(ctx, s, i); missed && !f.tally.Done {
+			// The others stop before this one's compensations run.
+			f.miss(whole, r)
+		}
+		return r
+	})
+	switch won := r.status() == protocol.Succeeded; {
+	case won && policy.Race > 0 && f.tally.Won == policy.Race:
+		s.unwind(ctx, undos)
+		r, undos = failed(plan.Errorf(plan.Canceled, "the race had been won")), nil
+	case won:
+		if f.tally.Won++; f.tally.Won == policy.Race {
+			f.decide(result{})
+		}
+	case r.failure != nil && !f.tally.Done:
+		f.lastMiss = r
+	}
+	f.results[i-f.first] = f.x.keep(r, undos)
+}
+
+func (f *fan) miss(ctx workflow.Context, r result) {
+	if f.tally.Missed++; f.tally.Missed > f.x.step.Policy.MayFail(f.tally.Total) || !f.x.canGoOn(ctx) {
+		f.decide(r.passedUp())
+	}
+}
+
+func (f *fan) decide(whole result) {
+	if !f.tally.Done {
+		f.tally.Done, f.whole = true, whole
+		f.cancel()
+	}
+}
+
+func (f *fan) conclude(ctx workflow.Context) result {
+	race := f.x.step.Policy.Race
+	switch {
+	case f.tally.Done:
+	case f.tally.Next < f.tally.Total && ctx.Err() != nil:
+		f.decide(failed(canceled()))
+	case f.tally.Next < f.tally.Total:
+	case race > 0 && f.lastMiss.failure != nil:
+		f.decide(f.lastMiss.passedUp())
+	case race > 0:
+		f.decide(failed(plan.Errorf(plan.InvalidInput, "race needs %d successes, and only %d branches ran", race, f.tally.Won)))
+	default:
+		f.decide(result{})
+	}
+	return f.whole
+}
+
+// gather makes a fan-out's result: r, with its branches' outputs if it has not failed.
+func (s scope) gather(ctx workflow.Context, r result, outputs protocol.Tree, results func() protocol.Tree) result {
+	if r.branches = results; r.failure == nil {
 		r.output, r.failure = s.compute(ctx, protocol.Evaluation{Data: outputs})
 	}
 	return r
+}
+
+func outputOf(r result) protocol.Tree { return protocol.Tree{Value: r.output} }
+
+func summaryOf(r result) protocol.Tree { return r.fields(branchFields) }
+
+// listOf makes a list of n entries, where the branches past those given never began.
+func listOf(results []result, n int, entry func(result) protocol.Tree) protocol.Tree {
+	list, unbegun := protocol.Tree{Shape: protocol.List, Parts: make([]protocol.Tree, n)}, entry(result{skipped: true})
+	for i := range list.Parts {
+		if list.Parts[i] = unbegun; i < len(results) {
+			list.Parts[i] = entry(results[i])
+		}
+	}
+	return list
 }

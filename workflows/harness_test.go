@@ -1,6 +1,7 @@
 package workflows_test
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/testsuite"
 	"go.temporal.io/sdk/worker"
@@ -28,11 +30,12 @@ type world struct {
 	mu       sync.Mutex
 	failures map[string][]plan.ErrorType
 	// outage is how many journals the store refuses.
-	outage int
-	stored map[string][]byte
-	calls  []protocol.Call
-	steps  map[string]protocol.StepRecord
-	ending *protocol.Ending
+	outage   int
+	children int
+	stored   map[string][]byte
+	calls    []protocol.Call
+	steps    map[string]protocol.StepRecord
+	ending   *protocol.Ending
 }
 
 func (w *world) PutValue(_ context.Context, _, hash string, data []byte) error {
@@ -65,7 +68,7 @@ func (w *world) record(_ context.Context, report protocol.Report) (receipt proto
 	for _, step := range report.Journal.Steps {
 		w.steps[step.Path] = step
 	}
-	w.ending = report.Journal.Ending
+	w.ending = cmp.Or(report.Journal.Ending, w.ending)
 	return receipt, nil
 }
 
@@ -87,6 +90,10 @@ func (w *world) call(_ context.Context, call protocol.Call) (protocol.Outcome, e
 func (w *world) run(t *testing.T, source string, input any, cancelAt time.Duration) time.Duration {
 	flow, diagnostics := dsl.Compile([]byte("reachflow: 1\nname: test\n"+source), dsl.Options{})
 	require.NotNil(t, flow, diagnostics)
+	return w.interpret(t, flow, input, cancelAt)
+}
+
+func (w *world) interpret(t *testing.T, flow *plan.Flow, input any, cancelAt time.Duration) time.Duration {
 	w.stored, w.steps = map[string][]byte{}, map[string]protocol.StepRecord{}
 	kept := values.New(w)
 	data, err := plan.Encode(input)
@@ -110,6 +117,7 @@ func (w *world) run(t *testing.T, source string, input any, cancelAt time.Durati
 	} {
 		env.RegisterActivityWithOptions(f, activity.RegisterOptions{Name: name})
 	}
+	env.SetOnChildWorkflowStartedListener(func(*workflow.Info, workflow.Context, converter.EncodedValues) { w.children++ })
 	if cancelAt > 0 {
 		env.RegisterDelayedCallback(env.CancelWorkflow, cancelAt)
 	}

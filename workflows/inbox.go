@@ -11,17 +11,44 @@ import (
 type inbox struct {
 	// answers holds the open questions by id, with nil until one is answered.
 	answers map[string]*protocol.Answer
-	// woken holds the parked calls by key.
-	woken map[string]bool
+	// woken holds the steps that wait for a WakeSignal, by key.
+	woken    map[string]bool
+	children map[string]*childQuestions
+}
+
+// childQuestions makes a child workflow's open questions count as one inside its step.
+type childQuestions struct {
+	step *execution
+	open int
+}
+
+func (c *childQuestions) set(open int) {
+	c.step.countAsking(open - c.open)
+	c.open = open
+}
+
+func (in *inbox) forgetChild(id string) {
+	in.children[id].set(0)
+	delete(in.children, id)
 }
 
 func openInbox(ctx workflow.Context) (*inbox, error) {
-	in := &inbox{answers: map[string]*protocol.Answer{}, woken: map[string]bool{}}
+	in := &inbox{answers: map[string]*protocol.Answer{}, woken: map[string]bool{}, children: map[string]*childQuestions{}}
 	workflow.Go(ctx, func(ctx workflow.Context) {
 		var key string
 		for wakes := workflow.GetSignalChannel(ctx, protocol.WakeSignal); wakes.Receive(ctx, &key); {
 			if _, parked := in.woken[key]; parked {
 				in.woken[key] = true
+			}
+		}
+	})
+	workflow.Go(ctx, func(ctx workflow.Context) {
+		var news protocol.Asking
+		for told := workflow.GetSignalChannel(ctx, protocol.AskingSignal); told.Receive(ctx, &news); {
+			if child := in.children[news.Workflow]; child != nil && news.Asking {
+				child.set(1)
+			} else if child != nil {
+				child.set(0)
 			}
 		}
 	})

@@ -6,7 +6,6 @@ import (
 
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
 )
 
@@ -14,9 +13,11 @@ import (
 // one report at a time, whenever the run has done all that it can do at once.
 // A run goes on while the store is down, and its records follow.
 type journal struct {
-	run  protocol.RunRef
-	info *workflow.Info
-	// clock counts changes. It gives records their positions and revisions.
+	run protocol.RunRef
+	ctx workflow.Context
+	// whole tells that this is the journal of the run itself, and not of a child.
+	whole bool
+	// clock grows with each change, and gives records their revisions.
 	clock             int
 	changed           []*record
 	asked             []routeRequest
@@ -24,9 +25,11 @@ type journal struct {
 	usage, savedUsage protocol.Usage
 	// busy and waiting count the calls in flight and the steps that wait.
 	busy, waiting int
-	saved         protocol.Status
-	ending        *protocol.Ending
-	closed        bool
+	// delegated counts the child workflows, which report the run's status themselves.
+	delegated       int
+	saved           protocol.Status
+	ending          *protocol.Ending
+	closing, closed bool
 }
 
 // record is a step's record while the step may still change it.
@@ -44,20 +47,20 @@ type routeRequest struct {
 }
 
 // openJournal starts a journal's sender. Nothing may cancel ctx.
-func openJournal(ctx workflow.Context, run protocol.RunRef) *journal {
-	j := &journal{run: run, info: workflow.GetInfo(ctx), saved: protocol.Running}
+func openJournal(ctx workflow.Context, start protocol.Start) *journal {
+	j := &journal{run: start.Run, ctx: ctx, whole: start.Child == nil}
+	if j.whole {
+		j.saved = protocol.Running
+	}
 	workflow.Go(ctx, j.send)
 	return j
 }
 
 // note marks a record as changed.
 func (j *journal) note(r *record) {
-	j.clock++
-	// A workflow task that was lost may have saved records. Its repeat sees a longer history, and so wins.
-	r.Revision = j.info.GetCurrentHistoryLength()<<24 + j.clock
-	if r.Position == 0 {
-		r.Position = j.clock
-	}
+	// A lost workflow task, or an earlier child, may have saved this path. The later writer wins.
+	j.clock = max(j.clock+1, int(workflow.Now(j.ctx).UnixMilli())<<20)
+	r.Revision = j.clock
 	j.queue(r)
 }
 
@@ -72,26 +75,31 @@ func (j *journal) noteQuestion(q protocol.Question) {
 }
 
 // route asks the registry where a call goes.
-func (j *journal) route(ctx workflow.Context, path string, target protocol.Target) (protocol.Route, *plan.Error) {
+func (j *journal) route(ctx workflow.Context, path string, target protocol.Target) (routed protocol.Routed) {
 	future, answer := workflow.NewFuture(ctx)
 	j.asked = append(j.asked, routeRequest{path, target, answer})
-	var routed protocol.Routed
 	if err := future.Get(ctx, &routed); err != nil {
-		return protocol.Route{}, interrupted(err)
+		routed.Error = interrupted(err)
 	}
-	return routed.Route, routed.Error
+	return routed
 }
 
-// close returns once the store has the run's ending.
-func (j *journal) close(ctx workflow.Context, ending protocol.Ending) {
-	j.ending = &ending
+// delegate leaves the run's status to a child workflow until resume is called.
+func (j *journal) delegate() (resume func()) {
+	j.delegated++
+	return func() { j.delegated, j.saved = j.delegated-1, "" }
+}
+
+// close returns once the store has all the records, and the run's ending if this workflow gives one.
+func (j *journal) close(ctx workflow.Context, ending *protocol.Ending) {
+	j.ending, j.closing = ending, true
 	_ = workflow.Await(ctx, func() bool { return j.closed })
 }
 
 func (j *journal) send(ctx workflow.Context) {
 	const firstPause, longestPause = time.Second, 30 * time.Second
 	for pause := firstPause; !j.closed; {
-		_ = workflow.Await(ctx, func() bool { return len(j.changed) > 0 || len(j.asked) > 0 || j.ending != nil })
+		_ = workflow.Await(ctx, func() bool { return len(j.changed) > 0 || len(j.asked) > 0 || j.closing })
 		for seen := -1; seen != j.clock; {
 			seen = j.clock
 			yield(ctx)
@@ -109,9 +117,10 @@ func (j *journal) send(ctx workflow.Context) {
 // report sends all that is pending, and tells whether the store took it.
 func (j *journal) report(ctx workflow.Context) bool {
 	changed, asked, questions, usage := j.changed, j.asked, j.questions, j.usage
+	closing := j.closing
 	j.changed, j.asked, j.questions = nil, nil, nil
 	report := protocol.Report{Journal: protocol.Journal{Run: j.run, Questions: questions, Ending: j.ending}}
-	if usage != j.savedUsage {
+	if j.whole && usage != j.savedUsage {
 		report.Journal.Usage = &usage
 	}
 	for _, r := range changed {
@@ -129,7 +138,7 @@ func (j *journal) report(ctx workflow.Context) bool {
 		report.Routing[request.path] = i
 	}
 	status := j.status(len(asked) > 0)
-	if status != j.saved && j.ending == nil {
+	if status != j.saved && !closing {
 		report.Journal.Status = status
 	}
 
@@ -153,12 +162,16 @@ func (j *journal) report(ctx workflow.Context) bool {
 		}
 		return false
 	}
-	j.saved, j.savedUsage, j.closed = status, usage, report.Journal.Ending != nil
+	j.saved, j.savedUsage, j.closed = status, usage, closing
 	return true
 }
 
 func (j *journal) status(routing bool) protocol.Status {
-	if j.waiting > 0 && j.busy == 0 && !routing {
+	switch {
+	case j.busy > 0 || routing:
+	case j.delegated > 0:
+		return j.saved
+	case j.waiting > 0:
 		return protocol.Waiting
 	}
 	return protocol.Running

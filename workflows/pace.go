@@ -20,6 +20,13 @@ const (
 	maxSteps = 200_000
 )
 
+// Past any of these, a foreach or a loop hands the rest of its work to pages.
+const (
+	longEvents = 4000
+	longBytes  = 4 << 20
+	longSteps  = 2000
+)
+
 // pace spreads a run's work over workflow tasks, so that none is too large or too slow.
 type pace struct {
 	ctx   workflow.Context
@@ -38,27 +45,36 @@ func newPace(ctx workflow.Context) *pace {
 }
 
 // admit counts one more step, and refuses it if the run has grown too long.
-func (p *pace) admit(ctx workflow.Context) *plan.Error {
+// Cleanup may use the room that is kept spare.
+func (p *pace) admit(ctx workflow.Context, cleanup bool) *plan.Error {
 	p.spend(ctx, stepCost)
 	p.steps++
-	return p.room(ctx)
+	return p.room(ctx, cleanup)
 }
 
-func (p *pace) room(ctx workflow.Context) *plan.Error {
+func (p *pace) long() bool {
+	info := workflow.GetInfo(p.ctx)
+	return p.steps > longSteps || info.GetCurrentHistoryLength() > longEvents || info.GetCurrentHistorySize() > longBytes
+}
+
+func (p *pace) room(ctx workflow.Context, cleanup bool) *plan.Error {
+	if cleanup {
+		return nil
+	}
 	if info := workflow.GetInfo(ctx); p.steps > maxSteps || info.GetCurrentHistoryLength() > maxHistoryEvents || info.GetCurrentHistorySize() > maxHistoryBytes {
 		p.outgrown = true
-		return plan.Errorf(plan.TooLarge, "the run has outgrown its history after %d steps; split its work between several runs", p.steps-1)
+		return plan.Errorf(plan.TooLarge, "the run has outgrown its history after %d steps; move some of its work into a foreach, a loop or a subflow", p.steps-1)
 	}
 	return nil
 }
 
 // beginCall waits for room for a call with so many bytes of input. Unless it fails, endCall must follow.
-func (p *pace) beginCall(ctx workflow.Context, bytes int) *plan.Error {
+func (p *pace) beginCall(ctx workflow.Context, bytes int, cleanup bool) *plan.Error {
 	if err := p.calls.Acquire(ctx, 1); err != nil {
 		return interrupted(err)
 	}
 	p.spend(ctx, bytes)
-	failure := p.room(ctx)
+	failure := p.room(ctx, cleanup)
 	if ctx.Err() != nil {
 		failure = canceled()
 	}

@@ -3,11 +3,12 @@ package workflows
 import (
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
 )
 
-func (x *execution) parallel(ctx workflow.Context) result {
-	steps := x.step.Steps
+// together runs steps side by side, each in the scope that enter makes of its branch's.
+func (x *execution) together(ctx workflow.Context, steps []*plan.Step, enter func(scope) scope) result {
 	place := make(map[string]int, len(steps))
 	for i, step := range steps {
 		place[step.Name] = i
@@ -20,19 +21,25 @@ func (x *execution) parallel(ctx workflow.Context) result {
 			}
 		}
 	}
-	results, whole := fanOut{
-		size: len(steps), needs: needs, concurrency: len(steps),
-		branch: func(ctx workflow.Context, i int) (result, bool) {
-			r := x.execute(ctx, steps[i])
-			return r, x.stops(ctx, steps[i], r)
+	results, whole := x.fanOut(ctx, fanOut{
+		tally: &protocol.Page{Total: len(steps)}, needs: needs, concurrency: len(steps),
+		branch: func(ctx workflow.Context, s scope, i int) (result, bool) {
+			r := enter(s).execute(ctx, steps[i])
+			return r, s.stops(ctx, steps[i], r)
 		},
-	}.run(ctx)
-
-	named := &branches{shape: protocol.Object}
-	for i, step := range steps {
-		if step.HasID {
-			named.ids, named.results = append(named.ids, step.Name), append(named.results, results[i])
+	})
+	byID := func(entry func(result) protocol.Tree) protocol.Tree {
+		named := protocol.Tree{Shape: protocol.Object}
+		for i, part := range listOf(results, len(steps), entry).Parts {
+			if steps[i].HasID {
+				named.Put(steps[i].Name, part)
+			}
 		}
+		return named
 	}
-	return x.gather(ctx, named, whole)
+	return x.gather(ctx, whole, byID(outputOf), func() protocol.Tree { return byID(summaryOf) })
+}
+
+func (x *execution) parallel(ctx workflow.Context) result {
+	return x.together(ctx, x.step.Steps, func(s scope) scope { return s })
 }

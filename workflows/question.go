@@ -42,13 +42,11 @@ func (x *execution) askPerson(ctx workflow.Context, q protocol.Question) (protoc
 	q.Workflow, q.Path, q.AskedAt = workflow.GetInfo(ctx).WorkflowExecution.ID, x.path, workflow.Now(ctx)
 	x.inbox.answers[q.ID] = nil
 	x.journal.noteQuestion(q)
-	x.countAsking(1)
-	resume := x.waitOn(protocol.WaitingOnPerson)
+	resume := x.awaitPerson()
 
 	err := workflow.Await(ctx, func() bool { return x.inbox.answers[q.ID] != nil })
 
 	resume()
-	x.countAsking(-1)
 	answer := x.inbox.answers[q.ID]
 	delete(x.inbox.answers, q.ID)
 	q.Closed = true
@@ -59,8 +57,19 @@ func (x *execution) askPerson(ctx workflow.Context, q protocol.Question) (protoc
 	return *answer, nil
 }
 
+// awaitPerson shows the step as waiting, and stops the clocks around it, until resume is called.
+func (x *execution) awaitPerson() (resume func()) {
+	x.outer.countAsking(1)
+	shown := x.waitOn(protocol.WaitingOnPerson)
+	return func() {
+		shown()
+		x.outer.countAsking(-1)
+	}
+}
+
+// countAsking adds to the open questions inside this step and those around it.
 func (x *execution) countAsking(n int) {
-	for around := x.outer; around != nil; around = around.outer {
-		around.asking += n
+	for ; x != nil; x = x.outer {
+		x.asking += n
 	}
 }

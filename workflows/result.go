@@ -22,15 +22,12 @@ type result struct {
 	// failure is set if the step did not succeed.
 	failure *plan.Error
 	// rescued is the error that a fallback made good.
-	rescued *plan.Error
-	// branches holds a fan-out's results: by id if it has ids, else in order.
-	branches *branches
-}
-
-type branches struct {
-	shape   protocol.Shape
-	ids     []string
-	results []result
+	rescued    *plan.Error
+	answeredBy string
+	// branches gives a fan-out's `results`.
+	branches func() protocol.Tree
+	// frozen, if set, holds all that can be read of a step that ended in another workflow.
+	frozen map[string]protocol.Value
 }
 
 func failed(e *plan.Error) result { return result{failure: e} }
@@ -74,13 +71,17 @@ func (r result) lastError() *plan.Error {
 }
 
 var (
-	stepFields   = []string{"agent", "error", "files", "output", "results", "status", "text", "usage"}
+	stepFields   = []string{"agent", "answered_by", "error", "files", "output", "results", "status", "text", "usage"}
 	branchFields = []string{"agent", "error", "output", "status"}
 )
 
 // field gives steps.ID.NAME.
 func (r result) field(name string) protocol.Tree {
 	switch {
+	case r.frozen != nil:
+		return protocol.Tree{Value: r.frozen[name]}
+	case name == "answered_by" && r.answeredBy != "":
+		return leaf(r.answeredBy)
 	case name == "status":
 		return leaf(r.status())
 	case name == "output":
@@ -100,7 +101,7 @@ func (r result) field(name string) protocol.Tree {
 	case name == "usage":
 		return usageTree(r.usage)
 	case name == "results" && r.branches != nil:
-		return r.branches.tree(func(branch result) protocol.Tree { return branch.fields(branchFields) })
+		return r.branches()
 	}
 	return protocol.Tree{}
 }
@@ -109,14 +110,6 @@ func (r result) fields(names []string) protocol.Tree {
 	tree := protocol.Tree{Shape: protocol.Object}
 	for _, name := range names {
 		tree.Put(name, r.field(name))
-	}
-	return tree
-}
-
-func (b *branches) tree(part func(result) protocol.Tree) protocol.Tree {
-	tree := protocol.Tree{Shape: b.shape, Keys: b.ids, Parts: make([]protocol.Tree, len(b.results))}
-	for i, branch := range b.results {
-		tree.Parts[i] = part(branch)
 	}
 	return tree
 }

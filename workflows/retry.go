@@ -20,7 +20,7 @@ type retriedBlock struct {
 
 // record returns the record for a path. b may be nil.
 func (b *retriedBlock) record(path string) *record {
-	if b == nil {
+	if b == nil || b.records == nil {
 		return &record{}
 	}
 	if b.records[path] == nil {
@@ -39,13 +39,13 @@ func (x *execution) withRetries(ctx workflow.Context) result {
 	isCall, around := x.step.Kind == plan.KindCall, x.generation
 	if x.step.Retry.Attempts > 1 && !isCall {
 		block := &retriedBlock{outer: x.retried, records: map[string]*record{}}
-		if block.outer != nil {
+		if block.outer != nil && block.outer.records != nil {
 			block.records = block.outer.records
 		}
 		x.retried = block
 	}
 	for ; ; x.attempt++ {
-		r := x.vet(ctx, x.once(ctx))
+		r := x.keep(x.guarded(ctx, func() result { return x.vet(ctx, x.once(ctx)) }))
 		if r.failure == nil || ctx.Err() != nil || x.final || x.attempt >= x.step.Retry.Attempts {
 			return r
 		}
@@ -68,7 +68,7 @@ func (x *execution) withRetries(ctx workflow.Context) result {
 
 // backOff waits before the next attempt, unless an instance that has not been tried can take it.
 func (x *execution) backOff(ctx workflow.Context, failure *plan.Error) *plan.Error {
-	if failure := x.pace.admit(ctx); failure != nil {
+	if failure := x.pace.admit(ctx, x.cleanup); failure != nil {
 		return failure
 	}
 	if failure.Type.NotTaken() && x.last.Untried {

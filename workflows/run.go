@@ -14,12 +14,26 @@ import (
 	"github.com/reachflow/reachflow/internal/protocol"
 )
 
-// run is the state that all the steps of one run share.
+// run is the state that all the steps of one workflow share. The workflow is a
+// whole run or, if it has a Child, a subflow or a page of one.
 type run struct {
 	protocol.Start
 	journal *journal
 	pace    *pace
 	inbox   *inbox
+	// top stands for the workflow itself, around all its steps.
+	top *execution
+	// root ends when the workflow is canceled.
+	root workflow.Context
+
+	// undone and children count the compensations noted and the child workflows started.
+	undone, children int
+	cleanupErrors    []*plan.Error
+	// stillOpen is nil until a cancel has made the run ask the store.
+	stillOpen *bool
+	approvals map[string]*approval
+	// held keeps steps from starting while a person is asked for more time.
+	held bool
 }
 
 // Interpret runs a flow. Register it as a worker's dynamic workflow.
@@ -29,6 +43,16 @@ func Interpret(ctx workflow.Context, args converter.EncodedValues) (any, error) 
 		return nil, temporal.NewNonRetryableApplicationError("this workflow was not started by Reachflow", string(plan.InvalidInput), err)
 	}
 	lasting, _ := workflow.NewDisconnectedContext(ctx)
+	inbox, err := openInbox(lasting)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{Start: start, journal: openJournal(lasting, start), pace: newPace(lasting), inbox: inbox, root: ctx, approvals: map[string]*approval{}}
+	r.top = &execution{scope: r.topScope(), step: &plan.Step{}, record: &record{}}
+	r.top.within = r.top
+	if start.Child != nil {
+		return r.asChild(ctx, lasting)
+	}
 	var wanted bool
 	if err := local(lasting, protocol.BeginActivity, "begin", start.Run, &wanted); err != nil {
 		return nil, err
@@ -37,38 +61,18 @@ func Interpret(ctx workflow.Context, args converter.EncodedValues) (any, error) 
 		return nil, temporal.NewNonRetryableApplicationError("the run was withdrawn before it began", string(plan.Canceled), nil)
 	}
 
-	r := &run{Start: start, journal: openJournal(lasting, start.Run), pace: newPace(lasting)}
-	var err error
-	if r.inbox, err = openInbox(lasting); err != nil {
-		return nil, err
-	}
-	output, failure := r.flow(ctx)
-	ending := protocol.Ending{Status: statusOf(failure), Output: output, Error: failure, At: workflow.Now(ctx)}
-	r.journal.close(lasting, ending)
+	last := r.top.flow(ctx)
+	ending := protocol.Ending{Status: statusOf(last.failure), Output: last.output, Error: last.failure, Labels: r.top.labels(lasting, last)}
+	ending.CleanupErrors, ending.At = r.cleanupErrors, workflow.Now(ctx)
+	r.journal.close(lasting, &ending)
 	switch ending.Status {
 	case protocol.Succeeded:
-		return output, nil
+		return last.output, nil
 	case protocol.Canceled:
 		return nil, temporal.NewCanceledError()
 	default:
-		return nil, temporal.NewNonRetryableApplicationError(failure.Message, string(failure.Type), nil, failure)
+		return nil, temporal.NewNonRetryableApplicationError(last.failure.Message, string(last.failure.Type), nil, last.failure)
 	}
-}
-
-func (r *run) flow(ctx workflow.Context) (protocol.Value, *plan.Error) {
-	s := r.topScope()
-	last := s.sequence(ctx, r.Plan.Steps)
-	if last.failure != nil {
-		return protocol.Value{}, last.failure
-	}
-	if r.Plan.Output.IsZero() {
-		return orNull(last.output), nil
-	}
-	output, failure := s.evaluate(ctx, r.Plan.Output)
-	if failure != nil {
-		failure.Message = "the flow's output: " + failure.Message
-	}
-	return output, failure
 }
 
 // local runs a local activity. Those fail only while the store is down, so they are tried until they work.

@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -25,6 +26,13 @@ type scope struct {
 	generation string
 	names      *binding
 	results    *results
+	// previous holds the last round of each loop around the step.
+	previous *results
+	// undos gathers the compensations of the innermost block.
+	undos *[]undo
+	// cleanup marks a compensation or a finally, which no limit stops. status is then the flow's, once it is known.
+	cleanup bool
+	status  protocol.Status
 	// retried is the innermost block around the step that may run again.
 	retried *retriedBlock
 }
@@ -43,20 +51,28 @@ type results struct {
 }
 
 func (r *run) topScope() scope {
-	s := scope{run: r, results: &results{byID: map[string]result{}}}
+	s := scope{run: r, undos: new([]undo), results: &results{byID: map[string]result{}}}
 	return s.bind("input", protocol.Tree{Value: r.Input})
 }
 
 // about gives `run`.
-func (r *run) about() protocol.Tree {
+func (s scope) about() protocol.Tree {
 	return protocol.Tree{
 		Shape: protocol.Object,
-		Keys:  []string{"id", "flow", "version", "namespace", "caller", "conversation", "usage"},
+		Keys:  []string{"id", "flow", "version", "namespace", "caller", "conversation", "usage", "status"},
 		Parts: []protocol.Tree{
-			leaf(r.Run.ID), leaf(r.Plan.Name), leaf(r.Version), leaf(r.Run.Namespace), leaf(r.Run.Caller),
-			leaf(r.Conversation), usageTree(r.journal.usage),
+			leaf(s.Run.ID), leaf(s.Plan.Name), leaf(s.Version), leaf(s.Run.Namespace), leaf(s.Run.Caller),
+			leaf(s.Conversation), usageTree(s.usage()), leaf(cmp.Or(s.status, protocol.Running)),
 		},
 	}
+}
+
+// usage is the whole run's, as far as this workflow knows.
+func (r *run) usage() protocol.Usage {
+	if r.Child != nil {
+		return r.Child.Usage.Plus(r.journal.usage)
+	}
+	return r.journal.usage
 }
 
 func (s scope) bind(name string, value protocol.Tree) scope {
@@ -95,6 +111,8 @@ func (s scope) lookUp(name string, reads [][]string) protocol.Tree {
 	switch name {
 	case "steps":
 		return s.results.read(name, reads)
+	case "previous":
+		return s.previous.read(name, reads)
 	case "run":
 		return s.about()
 	case "step":
@@ -128,17 +146,27 @@ func (r *results) read(root string, reads [][]string) protocol.Tree {
 	}
 	tree := protocol.Tree{Shape: protocol.Object}
 	for _, id := range slices.Sorted(maps.Keys(wanted)) {
-		tree.Put(id, r.get(id).fields(wanted[id]))
+		// A loop's first round has no previous one.
+		if _, found := r.find(id); found || root == "steps" {
+			tree.Put(id, r.get(id).fields(wanted[id]))
+		}
 	}
 	return tree
 }
 
 // get treats a step that was never reached, as in a branch not taken, as skipped.
 func (r *results) get(id string) result {
-	for level := r; level != nil; level = level.outer {
-		if found, ok := level.byID[id]; ok {
-			return found
-		}
+	if found, ok := r.find(id); ok {
+		return found
 	}
 	return result{skipped: true}
+}
+
+func (r *results) find(id string) (result, bool) {
+	for level := r; level != nil; level = level.outer {
+		if found, ok := level.byID[id]; ok {
+			return found, true
+		}
+	}
+	return result{}, false
 }

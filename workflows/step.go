@@ -42,35 +42,49 @@ func (s scope) stops(ctx workflow.Context, step *plan.Step, r result) bool {
 }
 
 // canGoOn tells that no cancel or limit keeps more steps from running.
-func (s scope) canGoOn(ctx workflow.Context) bool { return ctx.Err() == nil && !s.pace.outgrown }
+func (s scope) canGoOn(ctx workflow.Context) bool {
+	return ctx.Err() == nil && (s.cleanup || !s.pace.outgrown)
+}
 
 // execute runs one step of any kind, through the modifiers from the outside
-// in: if, fallback, timeout, retry, output_schema.
+// in: fallback, compensate, if, timeout, retry, output_schema and expect.
 func (s scope) execute(ctx workflow.Context, step *plan.Step) result {
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || workflow.Await(ctx, func() bool { return !s.held || s.cleanup }) != nil {
 		return failed(canceled())
 	}
+	if failure := s.pace.admit(ctx, s.cleanup); failure != nil {
+		failure.Step = s.prefix + step.Name
+		return failed(failure)
+	}
+	x := s.begin(ctx, step)
+	return x.end(ctx, x.withFallback(ctx, x.compensable(ctx, x.blame(x.conditional(ctx)))))
+}
+
+func (s scope) begin(ctx workflow.Context, step *plan.Step) *execution {
 	x := &execution{scope: s, step: step, outer: s.within}
 	x.path, x.attempt, x.within = s.prefix+step.Name, 1, x
-	if failure := s.pace.admit(ctx); failure != nil {
-		return x.blame(failed(failure))
-	}
 	x.record = s.retried.record(x.path)
 	x.record.StepRecord = protocol.StepRecord{
 		Path: x.path, Parent: s.path, Kind: step.Kind, Status: protocol.Running, StartedAt: workflow.Now(ctx),
-		Position: x.record.Position, Attempts: x.record.Attempts, Usage: x.record.Usage,
+		Attempts: x.record.Attempts, Usage: x.record.Usage,
 	}
 	s.journal.note(x.record)
+	return x
+}
 
-	r := x.withFallback(ctx, x.blame(x.conditional(ctx)))
-
+func (x *execution) end(ctx workflow.Context, r result) result {
 	x.record.Status, x.record.Output, x.record.Error, x.record.EndedAt = r.status(), r.output, r.lastError(), workflow.Now(ctx)
 	x.record.OutputFiles, r.usage = r.files, x.record.Usage
-	s.journal.note(x.record)
-	if step.HasID {
-		s.results.byID[step.Name] = r
-	}
+	x.journal.note(x.record)
+	x.publish(r)
 	return r
+}
+
+// publish lets expressions read the step's result.
+func (x *execution) publish(r result) {
+	if x.step.HasID {
+		x.results.byID[x.step.Name] = r
+	}
 }
 
 func (x *execution) conditional(ctx workflow.Context) result {
@@ -99,6 +113,14 @@ func (x *execution) once(ctx workflow.Context) result {
 		return x.sequence(ctx, x.step.Steps)
 	case plan.KindWait:
 		return x.wait(ctx)
+	case plan.KindLoop:
+		return x.loop(ctx)
+	case plan.KindFlow:
+		return x.subflow(ctx)
+	case plan.KindPlan:
+		return x.planned(ctx)
+	case plan.KindAsk:
+		return x.ask(ctx)
 	case plan.KindFail:
 		return x.fail(ctx)
 	}

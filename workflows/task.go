@@ -52,7 +52,7 @@ func (x *execution) converse(ctx workflow.Context, call protocol.Call) {
 func (x *execution) send(ctx workflow.Context, call protocol.Call) protocol.Outcome {
 	x.journal.busy++
 	defer func() { x.journal.busy-- }()
-	failure := x.pace.beginCall(ctx, len(call.With.Data)+len(call.Text.Data)+len(call.Files.Data))
+	failure := x.pace.beginCall(ctx, len(call.With.Data)+len(call.Text.Data)+len(call.Files.Data), x.cleanup)
 	if failure != nil && call.Task != nil {
 		return x.giveUp(ctx, call, failure)
 	} else if failure != nil {
@@ -62,6 +62,7 @@ func (x *execution) send(ctx workflow.Context, call protocol.Call) protocol.Outc
 	if !call.Route.Idempotent {
 		x.retried.markUnsafe()
 	}
+	x.sent = true
 	if call.Route.Builtin {
 		return x.callBuiltin(ctx, call)
 	}
@@ -110,7 +111,7 @@ func (x *execution) park(ctx workflow.Context, call protocol.Call, pushes bool) 
 		if deadline.IsReady() {
 			return x.giveUp(ctx, call, plan.Errorf(plan.Timeout, "agent %q did not finish its task within %s", call.Task.Agent, call.Route.Timeout))
 		}
-		if failure := x.pace.admit(ctx); failure != nil {
+		if failure := x.pace.admit(ctx, x.cleanup); failure != nil {
 			return x.giveUp(ctx, call, failure)
 		}
 	}

@@ -1,14 +1,19 @@
 package workflows
 
 import (
+	"fmt"
 	"time"
 
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/reachflow/reachflow/internal/plan"
+	"github.com/reachflow/reachflow/internal/protocol"
 )
 
 func (x *execution) wait(ctx workflow.Context) result {
+	if !x.step.Event.IsZero() {
+		return x.awaitEvent(ctx)
+	}
 	text, failure := x.word(ctx, "wait", x.step.Wait)
 	if failure != nil {
 		return failed(failure)
@@ -18,4 +23,32 @@ func (x *execution) wait(ctx workflow.Context) result {
 		return failed(plan.Errorf(plan.Expression, "wait: %v", err))
 	}
 	return result{failure: x.sleep(ctx, time.Duration(d))}
+}
+
+func (x *execution) awaitEvent(ctx workflow.Context) result {
+	name, failure := x.word(ctx, "event", x.step.Event)
+	if failure != nil {
+		return failed(failure)
+	}
+	wait := protocol.EventWait{Run: x.Run, Name: name, Key: digest(x.key(), fmt.Sprint(x.attempt)), Workflow: workflow.GetInfo(ctx).WorkflowExecution.ID}
+	defer delete(x.inbox.woken, wait.Key)
+	// An event that has been taken must not be lost to a cancel.
+	lasting, _ := workflow.NewDisconnectedContext(ctx)
+	for {
+		x.inbox.woken[wait.Key] = false
+		var event protocol.Event
+		x.pace.spend(ctx, protocol.InlineLimit)
+		err := local(lasting, protocol.EventActivity, x.path, wait, &event)
+		if x.pace.refund(protocol.InlineLimit - len(event.Payload.Data)); event.Found {
+			return resultOf(event.Payload, nil)
+		}
+		if err == nil {
+			resume := x.waitOn(protocol.WaitingOnEvent)
+			err = workflow.Await(ctx, func() bool { return x.inbox.woken[wait.Key] })
+			resume()
+		}
+		if err != nil {
+			return failed(interrupted(err))
+		}
+	}
 }

@@ -12,6 +12,15 @@ type Flow struct {
 	Steps []*Step `json:"steps"`
 	// Output is the run's result. With none, it is the last step's output.
 	Output Template `json:"output,omitzero"`
+	// OutputSchema is what the checker could infer of the result.
+	OutputSchema Schema `json:"output_schema,omitzero"`
+
+	Finally     []*Step    `json:"finally,omitempty"`
+	Labels      []Label    `json:"labels,omitempty"`
+	Limits      Limits     `json:"limits,omitzero"`
+	Concurrency *Group     `json:"concurrency,omitempty"`
+	Schedules   []Schedule `json:"schedules,omitempty"`
+	Hooks       []Hook     `json:"hooks,omitempty"`
 }
 
 // Kind says what a step does. Its values are the language's keys.
@@ -26,6 +35,10 @@ const (
 	KindForeach  Kind = "foreach"
 	KindSteps    Kind = "steps"
 	KindWait     Kind = "wait"
+	KindLoop     Kind = "loop"
+	KindFlow     Kind = "flow"
+	KindPlan     Kind = "plan"
+	KindAsk      Kind = "ask"
 	KindFail     Kind = "fail"
 )
 
@@ -50,60 +63,26 @@ type Step struct {
 	Optional   bool     `json:"optional,omitempty"`
 	// OutputSchema fails an attempt whose output does not fit it.
 	OutputSchema Schema `json:"output_schema,omitzero"`
+	// Expect is a condition on `output`, whose miss fails the attempt.
+	Expect     Template `json:"expect,omitzero"`
+	Compensate []*Step  `json:"compensate,omitempty"`
+	// Policy holds for parallel, foreach, plan and an ensemble.
+	Policy Policy `json:"policy,omitzero"`
 
 	Call    *Call    `json:"call,omitempty"`
 	Set     Template `json:"set,omitzero"`
 	Switch  []Case   `json:"switch,omitempty"`
 	Foreach *Foreach `json:"foreach,omitempty"`
-	// Steps is the body of parallel, foreach and steps.
+	// Steps is the body of parallel, foreach, loop and steps.
 	Steps []*Step `json:"steps,omitempty"`
-	// Wait gives a duration as text.
-	Wait Template `json:"wait,omitzero"`
-	Fail *Fail    `json:"fail,omitempty"`
-}
-
-// DefaultMaxQuestions is how often an agent may ask for input in one attempt.
-const DefaultMaxQuestions = 3
-
-// Call asks an agent to use a skill.
-type Call struct {
-	// Skill gives "SKILL" or "SKILL@VERSION".
-	Skill Template `json:"skill"`
-	// Allow holds globs, one of which a computed Skill must match.
-	Allow []string `json:"allow,omitempty"`
-	With  Template `json:"with,omitzero"`
-	Text  Template `json:"text,omitzero"`
-	// Agent pins one agent, and Tags narrows its instances to those that have them all.
-	Agent Template `json:"agent,omitzero"`
-	Tags  Template `json:"tags,omitzero"`
-	// Files gives a file or a list of them.
-	Files Template `json:"files,omitzero"`
-	// OnQuestion answers the agent's questions. With none, a person does.
-	OnQuestion []*Step `json:"on_question,omitempty"`
-	// MaxQuestions is DefaultMaxQuestions if nil.
-	MaxQuestions *int `json:"max_questions,omitempty"`
-	// Idempotent and ReadOnly are the author's word. A contract's word comes first.
-	Idempotent bool `json:"idempotent,omitempty"`
-	ReadOnly   bool `json:"read_only,omitempty"`
-}
-
-// Case is one branch of a switch. The last may have no When.
-type Case struct {
-	When  Template `json:"when,omitzero"`
-	Steps []*Step  `json:"steps"`
-}
-
-// Foreach runs the step's body once for each item of a list.
-type Foreach struct {
-	List Template `json:"list"`
-	// As is the item's name in expressions.
-	As string `json:"as"`
-}
-
-// Fail ends a step with an error of type Failed.
-type Fail struct {
-	Message Template `json:"message"`
-	Code    Template `json:"code,omitzero"`
+	// A wait step has Wait, which gives a duration as text, or Event, which gives a name.
+	Wait  Template `json:"wait,omitzero"`
+	Event Template `json:"event,omitzero"`
+	Loop  *Loop    `json:"loop,omitempty"`
+	Flow  *Subflow `json:"flow,omitempty"`
+	Plan  *Planned `json:"plan,omitempty"`
+	Ask   *Ask     `json:"ask,omitempty"`
+	Fail  *Fail    `json:"fail,omitempty"`
 }
 
 // Blocks returns the lists of steps directly inside s, its fallback last.
@@ -115,7 +94,7 @@ func (s *Step) Blocks() [][]*Step {
 	if s.Call != nil && len(s.Call.OnQuestion) > 0 {
 		blocks = append(blocks, s.Call.OnQuestion)
 	}
-	for _, steps := range [][]*Step{s.Steps, s.Fallback} {
+	for _, steps := range [][]*Step{s.Steps, s.Compensate, s.Fallback} {
 		if len(steps) > 0 {
 			blocks = append(blocks, steps)
 		}

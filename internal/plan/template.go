@@ -144,26 +144,34 @@ func (t Template) Reads() [][]string {
 // with env. The same env and time always give the same value or the same
 // *Error, within bounds that are tight enough for workflow code.
 func (t Template) Eval(env map[string]any, now time.Time) (any, error) {
+	v, _, err := t.EvalCounted(env, now)
+	return v, err
+}
+
+// EvalCounted is Eval, and also tells how many operations it took.
+func (t Template) EvalCounted(env map[string]any, now time.Time) (v any, operations int, err error) {
 	return t.eval(env, now, workflowLimits)
 }
 
 // EvalLarge is Eval with bounds for values of 64 MiB. It can take seconds, so
 // it is not for workflow code.
 func (t Template) EvalLarge(env map[string]any, now time.Time) (any, error) {
-	return t.eval(env, now, largeLimits)
+	v, _, err := t.eval(env, now, largeLimits)
+	return v, err
 }
 
-func (t Template) eval(env map[string]any, now time.Time, limit limits) (any, error) {
+func (t Template) eval(env map[string]any, now time.Time, limit limits) (v any, operations int, err error) {
 	if t.IsZero() {
-		return nil, nil
+		return nil, 0, nil
 	}
 	e := &evaluation{budget: budget{limit: limit}, env: env, now: now.UTC()}
-	return mapLeaves(t.compiled, func(leaf any) (any, error) {
+	v, err = mapLeaves(t.compiled, func(leaf any) (any, error) {
 		if s, ok := leaf.(*scalar); ok {
 			return s.eval(e)
 		}
 		return leaf, nil
 	})
+	return v, e.used.operations, err
 }
 
 func (s *scalar) eval(e *evaluation) (any, error) {

@@ -36,7 +36,7 @@ const (
 	CancelActivity = "cancel"
 )
 
-// WakeSignal carries the Key of a call whose parked task has moved.
+// WakeSignal carries the key of a step that should look again at what it waits for.
 const WakeSignal = "wake"
 
 // Validation checks a step's output against its schema.
@@ -64,8 +64,10 @@ type Receipt struct {
 
 // Routed is a route, or why there is none.
 type Routed struct {
-	Route Route       `json:"route,omitzero"`
-	Error *plan.Error `json:"error,omitempty"`
+	Route Route `json:"route,omitzero"`
+	// Agents holds, for an ensemble, as many different agents as were asked for or there are, the best first.
+	Agents []string    `json:"agents,omitempty"`
+	Error  *plan.Error `json:"error,omitempty"`
 }
 
 // Evaluation is a computation too large for workflow code.
@@ -77,6 +79,8 @@ type Evaluation struct {
 	Now      time.Time     `json:"now"`
 	// AsText turns the result into a string.
 	AsText bool `json:"as_text,omitempty"`
+	// Store makes the result a handle, however small it is.
+	Store bool `json:"store,omitempty"`
 }
 
 // Compute does the evaluation, reading its data through decode and filling its template with eval.

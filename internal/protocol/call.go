@@ -14,6 +14,8 @@ type Route struct {
 	Version string `json:"version"`
 	Selector
 	Place
+	// Cache is how long an answer to the same input may be reused.
+	Cache plan.Duration `json:"cache,omitzero"`
 	// Crowded tells that the skill has a limit on its calls at once.
 	Crowded bool `json:"crowded,omitempty"`
 	// Builtin tells that Reachflow serves the skill itself, on any worker.
@@ -50,6 +52,9 @@ type Target struct {
 	ReadOnly   bool `json:"read_only,omitempty"`
 	// Timeout, if set, comes before the contract's.
 	Timeout plan.Duration `json:"timeout,omitzero"`
+	Cache   plan.Duration `json:"cache,omitzero"`
+	// Ensemble, if set, asks for so many different agents.
+	Ensemble int `json:"ensemble,omitempty"`
 	// ParseText tells that the step declares an output schema.
 	ParseText bool `json:"parse_text,omitempty"`
 }
@@ -76,6 +81,10 @@ type Call struct {
 	// Avoid lists the instances that earlier attempts failed on.
 	Avoid        []string `json:"avoid,omitempty"`
 	Conversation string   `json:"conversation,omitempty"`
+	// Budgets must all have room before a first message is sent.
+	Budgets []Budget `json:"budgets,omitempty"`
+	// Serves is the id of the run whose agent made this call through the gateway.
+	Serves string `json:"serves,omitempty"`
 	// Workflow is the id of the workflow to wake when a parked task moves.
 	Workflow string `json:"workflow,omitempty"`
 
@@ -129,6 +138,10 @@ type Outcome struct {
 
 	// Warnings says where a lenient contract was missed.
 	Warnings []string `json:"warnings,omitempty"`
+	// Exceeded comes with an error of type budget_exceeded. After a grant the same attempt may be made again.
+	Exceeded *Exceeded `json:"exceeded,omitempty"`
+	// Cached tells that the answer was reused, and no agent was called.
+	Cached bool `json:"cached,omitempty"`
 	// Next is where another attempt should run, after an error.
 	Next Place `json:"next,omitzero"`
 	// RetryAfter is how long the agent asked to be left alone.
@@ -148,3 +161,11 @@ func (o Outcome) Answer() Value {
 
 // InstanceKey names the instance in a Call's Avoid.
 func (o Outcome) InstanceKey() string { return o.Agent + "/" + o.Instance }
+
+// Reached tells that an agent was given the call, so that it counts as one.
+func (o Outcome) Reached() bool {
+	if o.Instance == "" || o.Cached {
+		return false
+	}
+	return o.Error == nil || !o.Error.Type.NotTaken() && o.Exceeded == nil
+}

@@ -30,7 +30,7 @@ type StepRecord struct {
 	Skill  string    `json:"skill,omitempty"`
 	// Zone is where a call is routed.
 	Zone string `json:"zone,omitempty"`
-	// Position orders a run's steps by when they were reached.
+	// Position orders a run's steps by when they were first saved. The store sets it.
 	Position int `json:"position"`
 	// Revision grows with each change. A record never replaces a higher one.
 	Revision int    `json:"revision"`
@@ -58,6 +58,8 @@ type StepRecord struct {
 const (
 	// WaitingOnTimer is the cause for a wait step and for a retry's backoff.
 	WaitingOnTimer       = "timer"
+	WaitingOnEvent       = "event"
+	WaitingOnGroup       = "concurrency_group"
 	WaitingOnPerson      = "person"
 	WaitingOnRateLimit   = "rate_limit"
 	WaitingOnConcurrency = "concurrency"
@@ -76,6 +78,8 @@ type Attempt struct {
 	Error     *plan.Error `json:"error,omitempty"`
 	// Warnings says where a lenient contract was missed.
 	Warnings []string `json:"warnings,omitempty"`
+	// Cached tells that an earlier answer was reused.
+	Cached bool `json:"cached,omitempty"`
 	// WaitingOn is set while the attempt queues, before it has an instance.
 	WaitingOn string `json:"waiting_on,omitempty"`
 }

@@ -26,8 +26,12 @@ type Question struct {
 	// With is context to show.
 	With Value `json:"with,omitzero"`
 	// Form is the schema of the answer. With none, any JSON is taken.
-	Form    plan.Schema `json:"form,omitzero"`
-	AskedAt time.Time   `json:"asked_at"`
+	Form plan.Schema `json:"form,omitzero"`
+	// Approval tells that Form is ApprovalForm.
+	Approval bool `json:"approval,omitempty"`
+	// From lists the callers and roles that may answer. With none, anyone may.
+	From    []string  `json:"from,omitempty"`
+	AskedAt time.Time `json:"asked_at"`
 	// Closed tells that it has been answered or withdrawn.
 	Closed bool `json:"closed,omitempty"`
 }
@@ -38,3 +42,6 @@ type Answer struct {
 	Value    Value  `json:"value"`
 	By       string `json:"by"`
 }
+
+// ApprovalForm is the form of a question that is answered yes or no.
+var ApprovalForm, _ = plan.ShortForm(map[string]any{"approved": "boolean", "comment": "string?"}, true) // the fields are valid

@@ -35,6 +35,12 @@ type Start struct {
 	Plan    *plan.Flow `json:"plan"`
 	// Conversation, if set, makes each agent keep its context and instance from run to run.
 	Conversation string `json:"conversation,omitempty"`
+	// Budgets are those of the flows around this one, or of the run that it Serves.
+	Budgets []Budget `json:"budgets,omitempty"`
+	// Serves is the id of the run whose agent made this call through the gateway.
+	Serves string `json:"serves,omitempty"`
+	// Child is set in a workflow that is part of another's run. Its Plan then has only a name.
+	Child *Child `json:"child,omitempty"`
 }
 
 // Status is the state of a run or a step. Only a step is ever Skipped.
@@ -55,10 +61,13 @@ func (s Status) Ended() bool { return s != Running && s != Waiting }
 
 // Ending is how a run ended.
 type Ending struct {
-	Status Status      `json:"status"`
-	Output Value       `json:"output,omitzero"`
-	Error  *plan.Error `json:"error,omitempty"`
-	At     time.Time   `json:"at"`
+	Status Status            `json:"status"`
+	Output Value             `json:"output,omitzero"`
+	Error  *plan.Error       `json:"error,omitempty"`
+	At     time.Time         `json:"at"`
+	Labels map[string]string `json:"labels,omitempty"`
+	// CleanupErrors lists the first compensations and finally steps that failed.
+	CleanupErrors []*plan.Error `json:"cleanup_errors,omitempty"`
 }
 
 // Usage is what calls have cost.

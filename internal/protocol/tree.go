@@ -19,6 +19,8 @@ const (
 	Leaf   Shape = ""
 	Object Shape = "object"
 	List   Shape = "list"
+	// Joined is one list of the items of its parts, which are lists.
+	Joined Shape = "joined"
 )
 
 // Put adds a field to an Object.
@@ -55,6 +57,14 @@ func (t Tree) Decode(decode func(Value) (any, error)) (any, error) {
 	}
 	if t.Shape == List {
 		return parts, nil
+	}
+	if t.Shape == Joined {
+		joined := []any{}
+		for _, part := range parts {
+			items, _ := part.([]any)
+			joined = append(joined, items...)
+		}
+		return joined, nil
 	}
 	object := make(map[string]any, len(parts))
 	for i, key := range t.Keys {

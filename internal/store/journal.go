@@ -134,6 +134,10 @@ func (e *runEdit) record(records []protocol.StepRecord) error {
 	for _, r := range records {
 		key := lookup(r.Path)
 		was := known[key]
+		// A run's workflows write side by side, so only the ids of its events order their steps.
+		if r.Position = int(e.lastEvent) + len(e.events) + 1; was.record != nil {
+			r.Position = was.record.Position
+		}
 		// Another record of the same revision wins: a lost worker's unrecorded work may be repeated differently.
 		if was.record != nil && (was.record.Revision > r.Revision || same(was.record, r)) {
 			continue

@@ -47,10 +47,12 @@ func TestAJournalSavedAgainChangesNothing(t *testing.T) {
 		}
 		awaitSignal(t, changed)
 		assert.Equal(t, []string{"run running", "a running 0", "a succeeded 0", "b\x00 waiting 0", "run waiting"}, story(t, s, "1"))
+		// The store orders steps by their first events.
+		steps[1].Position, steps[2].Position = 2, 4
 		assert.Equal(t, steps[1:], must(s.Steps(t.Context(), ns, "1", 0, 9)))
 		assert.Equal(t, protocol.Waiting, must(s.Run(t.Context(), ns, "1")).Status)
 
-		redone := record("a", 1, 2, protocol.Failed)
+		redone := record("a", 2, 2, protocol.Failed)
 		saveSteps(t, s, run, redone)
 		assert.Equal(t, redone, must(s.Steps(t.Context(), ns, "1", 0, 1))[0], "work that a lost worker repeats replaces its first record")
 	})

@@ -17,7 +17,9 @@ func (v *Values) Evaluate(ctx context.Context, e protocol.Evaluation) (protocol.
 	}
 	var result protocol.Evaluated
 	data, err := e.Compute(func(part protocol.Value) (any, error) { return v.Decode(ctx, e.Namespace, part) }, plan.Template.EvalLarge)
-	if err == nil {
+	if err == nil && e.Store {
+		result.Value, err = v.put(ctx, e.Namespace, data)
+	} else if err == nil {
 		result.Value, err = v.Keep(ctx, e.Namespace, data)
 	}
 	result.Error, err = Failure(err)

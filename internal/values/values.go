@@ -37,6 +37,10 @@ func (v *Values) Keep(ctx context.Context, namespace string, data json.RawMessag
 	if len(data) <= protocol.InlineLimit {
 		return protocol.Value{Data: data}, nil
 	}
+	return v.put(ctx, namespace, data)
+}
+
+func (v *Values) put(ctx context.Context, namespace string, data json.RawMessage) (protocol.Value, error) {
 	if len(data) > MaxBytes {
 		return protocol.Value{}, fault.TooLarge.Errorf("a value of %d bytes is past the limit of %d MiB", len(data), MaxBytes>>20)
 	}
