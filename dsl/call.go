@@ -27,7 +27,8 @@ func (c *compiler) parseCall(s *step) {
 		Files:      c.parseFiles(f.value("files"), s),
 		Agent:      c.parseAgent(f.value("agent"), s),
 		Tags:       c.parseTags(f.value("tags"), s),
-		Allow:      c.parseAllow(f.value("allow")),
+		Allow:      c.parseAllow(f.value("allow"), s),
+		Cache:      c.period(f, "cache"),
 		Idempotent: c.flag(f, "idempotent"),
 		ReadOnly:   c.flag(f, "read_only"),
 	}
@@ -38,6 +39,7 @@ func (c *compiler) parseCall(s *step) {
 		c.errorf(said.Position, "what is read-only is idempotent too; remove idempotent or read_only")
 	}
 	c.checkSkillName(s)
+	c.parseEnsemble(s)
 	c.parseQuestions(s)
 }
 
@@ -60,11 +62,11 @@ func (c *compiler) parseFiles(n *yamltree.Node, s *step) plan.Template {
 	return c.template(n, s)
 }
 
-func (c *compiler) parseAllow(list *yamltree.Node) (globs []string) {
+func (c *compiler) parseAllow(list *yamltree.Node, s *step) (globs []string) {
 	if list == nil {
 		return nil
 	}
-	c.refuseEmpty(list, "allow", "list the skills that the call may use")
+	c.refuseEmpty(list, "allow", "list the skills that the "+string(s.Kind)+" may use")
 	for _, n := range c.words(list, "allow") {
 		if _, err := path.Match(n.Text, ""); err != nil || strings.Contains(n.Text, opener) {
 			c.errorf(n.Position, "%q is not a skill or a glob; write one like search_kb or translate_*", brief(n.Text))

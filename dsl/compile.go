@@ -32,6 +32,10 @@ type Options struct {
 	// a call to any other is a warning.
 	HasRegistry bool
 	Contracts   []plan.Contract
+	// Flow finds a subflow, and tells which version it is. Version 0 asks for
+	// the current one. A flow that it does not find, as a nil plan or an error
+	// of kind not_found, is an error with HasRegistry and a warning without.
+	Flow func(name string, version int) (*plan.Flow, int, error)
 }
 
 // Compile checks a flow. The diagnostics are in the order of the file, and the
@@ -49,6 +53,8 @@ func Compile(source []byte, o Options) (*plan.Flow, []Diagnostic) {
 		c.checkReferences()
 		c.checkOrder()
 		c.checkCalls()
+		c.checkCaches()
+		c.checkSubflows(flow)
 		c.checkRetries()
 		c.checkCodes()
 		c.checkSize(flow)
@@ -80,6 +86,8 @@ type compiler struct {
 	suspectCodes []*yamltree.Node
 	// skills holds Contracts by skill.
 	skills map[string][]plan.Contract
+	// flows holds the answers of Options.Flow.
+	flows map[flowVersion]foundFlow
 	// incomplete tells that steps past a limit were not read, so their ids are not known.
 	incomplete bool
 

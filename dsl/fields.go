@@ -9,8 +9,6 @@ import (
 	"github.com/reachflow/reachflow/internal/yamltree"
 )
 
-const unsupported = "%s is not supported by this version of Reachflow"
-
 // fields is a mapping whose keys are the language's, in lower case.
 type fields map[string]yamltree.Pair
 
@@ -22,8 +20,6 @@ type vocabulary struct {
 	// of names the mapping in messages.
 	of    string
 	known []string
-	// reserved keys belong to the language, and this version refuses them.
-	reserved []string
 }
 
 // fields reads a mapping in any letter case, and passes over "x-" keys. The
@@ -40,9 +36,6 @@ func (c *compiler) fields(n *yamltree.Node, v vocabulary) (found fields, meant [
 			c.errorf(p.Key.Position, "%q and %q on line %d are the same key; remove one", p.Key.Text, first.Key.Text, first.Key.Line)
 		case slices.Contains(v.known, key):
 			found[key] = p
-		case slices.Contains(v.reserved, key):
-			c.errorf(p.Key.Position, unsupported, `"`+key+`"`)
-			meant = append(meant, key)
 		default:
 			c.errorf(p.Key.Position, "unknown key %q in %s%s", brief(p.Key.Text), v.of, choices(key, v.known))
 			meant = append(meant, nearest.Name(key, v.known))

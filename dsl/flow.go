@@ -10,9 +10,11 @@ import (
 
 var (
 	flowKeys = vocabulary{
-		of:       "a flow",
-		known:    []string{"reachflow", "name", "description", "input", "input_schema", "defaults", "steps", "output"},
-		reserved: []string{"labels", "limits", "concurrency", "finally", "schedule", "hooks"},
+		of: "a flow",
+		known: []string{
+			"reachflow", "name", "description", "input", "input_schema", "defaults", "steps", "output",
+			"labels", "limits", "concurrency", "finally", "schedule", "hooks",
+		},
 	}
 	defaultsKeys = vocabulary{of: "defaults", known: []string{"timeout", "retry"}}
 
@@ -57,6 +59,13 @@ func (c *compiler) parseFlow(root *yamltree.Node) *plan.Flow {
 	c.parseDefaults(f.value("defaults"))
 	flow.Steps = c.parseBlock(f.value("steps"), "steps", &block{})
 	flow.Output = c.template(f.value("output"), nil)
+	finally := &block{role: atEnd}
+	flow.Finally = c.parseBlock(f.value("finally"), "finally", finally)
+	flow.Labels = c.parseLabels(f.value("labels"), finally)
+	flow.Limits = c.parseLimits(f.value("limits"))
+	flow.Concurrency = c.parseConcurrency(f.value("concurrency"))
+	flow.Schedules = c.parseSchedules(f.value("schedule"), flow.Input)
+	flow.Hooks = c.parseHooks(f.value("hooks"))
 	return flow
 }
 

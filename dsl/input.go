@@ -11,29 +11,29 @@ func (c *compiler) parseInput(f fields) plan.Schema {
 	case short != nil && full != nil:
 		c.errorf(f["input_schema"].Key.Position, "a flow has input or input_schema, not both; remove one")
 	case c.is(short, yamltree.Mapping, "input", "a mapping from field names to types"):
-		return c.parseShortForm(short)
+		c.inputFields = keys(short)
+		return c.parseShortForm(short, "input")
 	case c.is(full, yamltree.Mapping, "input_schema", "a JSON Schema mapping"):
 		return c.parseSchema(full)
 	}
 	return plan.Schema{}
 }
 
-func (c *compiler) parseShortForm(n *yamltree.Node) plan.Schema {
-	c.inputFields = keys(n)
+func (c *compiler) parseShortForm(n *yamltree.Node, key string) plan.Schema {
 	sound := map[string]any{}
 	for _, p := range n.Pairs {
 		if !isWhole(p.Value) || c.isFull() {
 			continue
 		}
 		if _, _, err := plan.FieldType(p.Value.Value()); err != nil {
-			c.errorf(p.Value.Position, "input field %q: %v", brief(p.Key.Text), err)
+			c.errorf(p.Value.Position, "%s field %q: %v", key, brief(p.Key.Text), err)
 			continue
 		}
 		sound[p.Key.Text] = p.Value.Value()
 	}
 	schema, err := plan.ShortForm(sound, true)
 	if err != nil {
-		c.errorf(n.Position, "input: %v", err)
+		c.errorf(n.Position, "%s: %v", key, err)
 	}
 	return schema
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/reachflow/reachflow/internal/plan"
 )
 
-var modifiers = []string{"id", "needs", "if", "timeout", "retry", "fallback", "fallback_on", "optional", "output_schema"}
+var modifiers = []string{"id", "needs", "if", "timeout", "retry", "fallback", "fallback_on", "optional", "output_schema", "expect", "compensate"}
 
 func (c *compiler) parseModifiers(s *step) {
 	var inherited defaults
@@ -22,6 +22,8 @@ func (c *compiler) parseModifiers(s *step) {
 	s.Retry = c.parseRetry(f.value("retry"), inherited.retry)
 	s.Optional = c.flag(f, "optional")
 	s.OutputSchema = c.parseOutputSchema(f.value("output_schema"))
+	s.Expect = c.condition(f.value("expect"), "expect", (&block{owner: s, role: onOutput}).end())
+	s.Compensate = c.parseBlock(f.value("compensate"), "compensate", &block{owner: s, role: onUndo})
 	s.Fallback = c.parseBlock(f.value("fallback"), "fallback", &block{owner: s, role: onFailure})
 	c.parseFallbackOn(s)
 }

@@ -33,7 +33,7 @@ func (c *compiler) parseID(s *step) {
 	s.Name, s.HasID = id, true
 }
 
-// nameSteps names each step that has no id after its skill or its kind.
+// nameSteps names each step that has no id after its skill, its subflow or its kind.
 func (c *compiler) nameSteps() {
 	taken, last := map[string]bool{}, map[string]int{}
 	for _, s := range c.steps {
@@ -45,6 +45,9 @@ func (c *compiler) nameSteps() {
 			skill, _, _ = strings.Cut(skill, "@")
 			base = notInName.ReplaceAllString(skill, "_")
 			base = base[:min(len(base), maxNameLength)]
+		}
+		if s.Flow != nil && s.Flow.Name != "" {
+			base = s.Flow.Name
 		}
 		for s.Name = base; taken[s.Name] || c.ids[s.Name] != nil; {
 			last[base] = max(last[base], 1) + 1

@@ -58,6 +58,12 @@ func order(reader, target *step, where func() yamltree.Position) (obstacle strin
 		if t.block.role == forEachItem {
 			return fmt.Sprintf("is inside the foreach on line %d, and is visible only there; read that step's output, a list with an entry for each item", t.block.owner.node.Line)
 		}
+		if t.block.role == forEachRound {
+			return fmt.Sprintf("is inside the loop on line %d, and is visible only there; read that step's output, which is its last round's", t.block.owner.node.Line)
+		}
+		if t.block.role == onUndo && reader.innermost(atEnd) == nil {
+			return fmt.Sprintf("is inside the compensate of the step on line %d, and is visible only there and in finally", t.block.owner.node.Line)
+		}
 		if t.block.role == forEachQuestion {
 			return fmt.Sprintf("is inside the on_question of the call on line %d, and is visible only there", t.block.owner.node.Line)
 		}
@@ -67,11 +73,15 @@ func order(reader, target *step, where func() yamltree.Position) (obstacle strin
 		t, targetIn = t.block.owner, t.block
 	}
 	switch {
-	case r == nil:
+	case t.block.role == atEnd && (r == nil || r.block != t.block):
+		return "has not run yet: it is in finally, which runs last"
+	case r == nil, r.block != t.block:
 	case r == t:
 		return orderInside(readerIn, targetIn)
 	case t.block.role == together:
 		r.waits = append(r.waits, wait{on: t, where: where})
+	case t.index > r.index && t.innermost(forEachRound) != nil:
+		return fmt.Sprintf("has not run yet: it comes later, on line %d; move it up, or read its last round from previous", target.node.Line)
 	case t.index > r.index:
 		return fmt.Sprintf("has not run yet: it comes later, on line %d; move it up", target.node.Line)
 	}
@@ -86,6 +96,10 @@ func orderInside(readerIn, targetIn *block) (obstacle string) {
 		return "is this step, which has no result until it ends"
 	case targetIn == nil && inFallback:
 		return "has no result until its fallback ends; read its failure from error"
+	case targetIn == nil && readerIn.role == onUndo:
+		return ""
+	case targetIn == nil && readerIn.role == onOutput:
+		return "has no result until its expect holds; write output"
 	case targetIn == nil:
 		return "holds this step, and has no result until it ends"
 	case readerIn == nil:
@@ -94,6 +108,8 @@ func orderInside(readerIn, targetIn *block) (obstacle string) {
 		return ""
 	case targetIn.role == onFailure:
 		return "has not run yet: it is in a fallback of this step"
+	case readerIn.role == onUndo, readerIn.role == onOutput:
+		return ""
 	}
 	return "is in another case of the switch, so it never runs before this step"
 }

@@ -11,18 +11,17 @@ import (
 // shape is the fields of a value that the language provides.
 type shape struct {
 	known []string
-	// reserved fields belong to the language, and this version refuses them.
-	reserved []string
 }
 
 var (
 	shapes = map[string]shape{
-		"run":      {known: []string{"id", "flow", "version", "namespace", "caller", "conversation", "usage"}, reserved: []string{"status"}},
+		"run":      {known: []string{"id", "flow", "version", "namespace", "caller", "conversation", "usage", "status"}},
+		"loop":     {known: []string{"round"}},
 		"step":     {known: []string{"attempt", "key"}},
 		"error":    {known: []string{"type", "code", "message", "step", "agent", "details", "output"}},
 		"question": {known: []string{"text", "with", "agent", "number"}},
 	}
-	resultShape = shape{known: []string{"output", "text", "status", "error", "agent", "results", "files", "usage"}, reserved: []string{"answered_by"}}
+	resultShape = shape{known: []string{"output", "text", "status", "error", "agent", "results", "files", "usage", "answered_by"}}
 	usageShape  = shape{known: []string{"calls", "input_tokens", "output_tokens", "tokens", "cost"}}
 )
 
@@ -53,6 +52,12 @@ func (c *compiler) checkReferences() {
 				c.errorf(c.locate(r, 0), "unknown name %q%s", brief(name), c.adviseOnName(name, visible))
 			case name == "steps":
 				c.checkStepRead(r)
+			case name == "previous":
+				c.checkPreviousRead(r)
+			case name == "request" && e.step.innermost(onRequest) != nil:
+				c.checkRequestRead(r)
+			case name == "run" && len(r.Path) > 1 && r.Path[1] == "status" && e.step.innermost(atEnd) == nil:
+				c.errorf(c.locate(r, 1), "run.status is known only once the steps have ended; read it in finally or labels")
 			case name == "input":
 				if c.inputFields != nil && len(r.Path) > 1 && !input[r.Path[1]] {
 					c.checkField(r, 1, shape{known: c.inputFields})
@@ -66,29 +71,10 @@ func (c *compiler) checkReferences() {
 	}
 }
 
-// namesAt lists the names that a step's expressions can read. s is nil for the flow's output.
-func namesAt(s *step) []string {
-	names := []string{"input", "run", "steps"}
-	if s == nil {
-		return names
-	}
-	names = append(names, "step")
-	for b := s.block; b.owner != nil; b = b.owner.block {
-		switch b.role {
-		case forEachItem:
-			names = append(names, b.owner.Foreach.As, "index")
-		case forEachQuestion:
-			names = append(names, "question")
-		case onFailure:
-			names = append(names, "error")
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
 func (c *compiler) adviseOnName(name string, visible []string) string {
 	switch {
+	case !slices.Contains(visible, "steps"):
+		return "; there is only " + strings.Join(visible, " and ") + " here, since no step has run"
 	case c.ids[name] != nil:
 		return "; to read that step, write steps." + name + ".output"
 	case slices.Contains(c.inputFields, name):
@@ -98,9 +84,15 @@ func (c *compiler) adviseOnName(name string, visible []string) string {
 	case name == "item", name == "index":
 		return "; it exists only in the steps of a foreach"
 	case name == "error":
-		return "; it exists only in a fallback, so read steps.ID.error"
+		return "; it exists only in a fallback, finally and labels, so read steps.ID.error"
 	case name == "question":
 		return "; it exists only in the steps of on_question"
+	case name == "loop", name == "previous":
+		return "; it exists only in the steps and the until of a loop"
+	case name == "output":
+		return "; it exists only in expect, so read steps.ID.output"
+	case name == "request":
+		return "; it exists only in hooks, which map it to the input"
 	case name == "step":
 		return "; it exists only in a step"
 	}
@@ -113,10 +105,6 @@ func (c *compiler) checkField(r reference, part int, s shape) {
 		return
 	}
 	owner, field := strings.Join(r.Path[:part], "."), r.Path[part]
-	if slices.Contains(s.reserved, field) {
-		c.errorf(c.locate(r, part), unsupported, owner+"."+field)
-		return
-	}
 	c.errorf(c.locate(r, part), "%s has no field %q%s", owner, brief(field), adviseOnField(field, s.known))
 }
 
@@ -136,17 +124,27 @@ func (c *compiler) checkStepRead(r reference) {
 		return
 	}
 	target := c.awaitStep(r.in.step, r.Path[1], func() yamltree.Position { return c.locate(r, 1) })
-	if target == nil || len(r.Path) == 2 {
+	if target != nil {
+		c.checkResultRead(r, target)
+	}
+}
+
+// checkResultRead checks what follows steps.ID or previous.ID.
+func (c *compiler) checkResultRead(r reference, target *step) {
+	if len(r.Path) == 2 {
 		return
 	}
 	c.checkField(r, 2, resultShape)
-	switch isFanOut := target.Kind == plan.KindParallel || target.Kind == plan.KindForeach; {
-	case r.Path[2] == "error":
+	switch field := r.Path[2]; {
+	case field == "error":
 		c.checkField(r, 3, shapes["error"])
-	case r.Path[2] == "usage":
+	case field == "usage":
 		c.checkField(r, 3, usageShape)
-	case r.Path[2] == "results" && !isFanOut && target.Kind != "":
-		c.errorf(c.locate(r, 2), "only parallel and foreach have results, and %q is a %s step; read its output", target.Name, target.Kind)
+	case target.Kind == "":
+	case field == "results" && !target.isFanOut():
+		c.errorf(c.locate(r, 2), "only parallel, foreach, plan and an ensemble have results, and %q is %s; read its output", target.Name, target.sort())
+	case field == "answered_by" && target.Kind != plan.KindAsk:
+		c.errorf(c.locate(r, 2), "only an ask step has answered_by, and %q is %s", target.Name, target.sort())
 	}
 }
 

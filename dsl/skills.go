@@ -59,9 +59,7 @@ func (c *compiler) checkPromises(s *step) {
 func (c *compiler) contractsOf(s *step) (contracts []plan.Contract) {
 	skill, isNamed := s.skill()
 	if !isNamed {
-		return slices.DeleteFunc(slices.Clone(c.Contracts), func(contract plan.Contract) bool {
-			return !allows(s.Call.Allow, contract.Skill, contract.Skill+"@"+contract.Version)
-		})
+		return c.contractsAllowed(s.Call.Allow)
 	}
 	name, version, _ := strings.Cut(skill, "@")
 	for _, contract := range c.skills[name] {
@@ -70,4 +68,10 @@ func (c *compiler) contractsOf(s *step) (contracts []plan.Contract) {
 		}
 	}
 	return contracts
+}
+
+func (c *compiler) contractsAllowed(globs []string) []plan.Contract {
+	return slices.DeleteFunc(slices.Clone(c.Contracts), func(contract plan.Contract) bool {
+		return !allows(globs, contract.Skill, contract.Skill+"@"+contract.Version)
+	})
 }

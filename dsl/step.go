@@ -21,24 +21,24 @@ type step struct {
 	waits []wait
 	// isRoutable tells that a call names a skill that the registry could have.
 	isRoutable bool
+	// subflow is the plan of the flow that the step runs, if it was found.
+	subflow *plan.Flow
+	// meant holds the keys that the step's unknown keys stood for.
+	meant []string
 }
 
-// block is a list of steps.
-type block struct {
-	// owner is nil for the flow's own steps.
-	owner *step
-	role  role
+// lacks tells that a key is absent, and not merely misspelt.
+func (s *step) lacks(key string) bool {
+	return s.fields.value(key) == nil && !slices.Contains(s.meant, key)
 }
 
-type role int
-
-const (
-	inOrder role = iota
-	together
-	forEachItem
-	forEachQuestion
-	onFailure
-)
+// sort names the step's kind in a message.
+func (s *step) sort() string {
+	if s.Kind == plan.KindAsk {
+		return "an ask step"
+	}
+	return "a " + string(s.Kind) + " step"
+}
 
 // kind is one step kind: the keys that go with it, and how to read them.
 type kind struct {
@@ -49,11 +49,15 @@ type kind struct {
 
 func kinds() []kind {
 	return []kind{
-		{plan.KindCall, []string{"with", "text", "files", "agent", "tags", "allow", "idempotent", "read_only", "on_question", "max_questions"}, (*compiler).parseCall},
+		{plan.KindCall, []string{"with", "text", "files", "agent", "tags", "allow", "idempotent", "read_only", "on_question", "max_questions", "ensemble", "cache"}, (*compiler).parseCall},
 		{plan.KindSet, nil, (*compiler).parseSet},
 		{plan.KindSwitch, nil, (*compiler).parseSwitch},
 		{plan.KindParallel, nil, (*compiler).parseParallel},
 		{plan.KindForeach, []string{"steps", "as"}, (*compiler).parseForeach},
+		{plan.KindLoop, []string{"max", "until", "stall"}, (*compiler).parseLoop},
+		{plan.KindFlow, []string{"with"}, (*compiler).parseSubflow},
+		{plan.KindPlan, []string{"allow", "max_tasks"}, (*compiler).parsePlan},
+		{plan.KindAsk, []string{"with", "form", "from"}, (*compiler).parseAsk},
 		{plan.KindWait, nil, (*compiler).parseWait},
 		{plan.KindFail, []string{"code"}, (*compiler).parseFail},
 		// Last, since foreach has a key of this name too.
@@ -61,13 +65,8 @@ func kinds() []kind {
 	}
 }
 
-var reservedKinds = []string{"loop", "flow", "plan", "ask"}
-
 func stepKeys() vocabulary {
-	v := vocabulary{of: "a step", known: slices.Clone(modifiers), reserved: append([]string{
-		"ensemble", "concurrency", "tolerate", "race",
-		"max", "until", "stall", "max_tasks", "form", "from", "expect", "compensate", "cache",
-	}, reservedKinds...)}
+	v := vocabulary{of: "a step", known: slices.Concat(modifiers, policyKeys)}
 	for _, k := range kinds() {
 		v.known = append(append(v.known, string(k.name)), k.keys...)
 	}
@@ -80,10 +79,7 @@ func (c *compiler) parseBlock(n *yamltree.Node, key string, b *block) []*plan.St
 	if !c.is(n, yamltree.List, key, `a list of steps, each starting with "- "`) {
 		return nil
 	}
-	depth := 0
-	if b.owner != nil {
-		depth = b.owner.depth + 1
-	}
+	depth := b.depth()
 	switch {
 	case len(n.Items) == 0:
 		c.errorf(n.Position, "%s must hold at least one step", key)
@@ -113,25 +109,25 @@ func (c *compiler) parseBlock(n *yamltree.Node, key string, b *block) []*plan.St
 }
 
 func (c *compiler) parseStep(s *step, v vocabulary) {
-	var meant []string
-	s.fields, meant = c.fields(s.node, v)
+	s.fields, s.meant = c.fields(s.node, v)
 	c.parseID(s)
 	var names []string
 	for _, k := range kinds() {
 		names = append(names, string(k.name))
-		if s.Kind == "" && s.fields.value(string(k.name)) != nil && (k.name != plan.KindSteps || !slices.Contains(meant, "foreach")) {
+		if s.Kind == "" && s.fields.value(string(k.name)) != nil && (k.name != plan.KindSteps || !slices.Contains(s.meant, "foreach")) {
 			s.Kind = k.name
 			c.checkKeysOf(s, k)
 			k.parse(c, s)
 		}
 	}
-	if s.Kind == "" && len(meant) > 0 && s.fields.value("steps") != nil {
+	if s.Kind == "" && len(s.meant) > 0 && (s.fields.value("steps") != nil || slices.Contains(s.meant, "loop")) {
 		c.incomplete = true
 	}
-	isKind := func(key string) bool { return slices.Contains(names, key) || slices.Contains(reservedKinds, key) }
-	if s.Kind == "" && !slices.ContainsFunc(meant, isKind) {
+	isKind := func(key string) bool { return slices.Contains(names, key) }
+	if s.Kind == "" && !slices.ContainsFunc(s.meant, isKind) {
 		c.errorf(s.node.Position, "this step does nothing; give it one of: %s", strings.Join(names, ", "))
 	}
+	c.parsePolicy(s)
 	c.parseModifiers(s)
 }
 
@@ -145,8 +141,19 @@ func (c *compiler) checkKeysOf(s *step, own kind) {
 			case key == string(other.name):
 				c.errorf(p.Key.Position, `a step has one kind, and this has both %s and %s; start a new step with "- "`, own.name, key)
 			case key != string(plan.KindSteps):
-				c.errorf(p.Key.Position, "%q goes with %s, and this is a %s step", key, other.name, own.name)
+				c.errorf(p.Key.Position, "%q goes with %s, and this is %s", key, kindsWith(key), s.sort())
 			}
 		}
 	}
+}
+
+// kindsWith lists the kinds that take a key.
+func kindsWith(key string) string {
+	var names []string
+	for _, k := range kinds() {
+		if slices.Contains(k.keys, key) {
+			names = append(names, string(k.name))
+		}
+	}
+	return strings.Replace(strings.Join(names, " or "), " or ", ", ", max(len(names)-2, 0))
 }

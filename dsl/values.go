@@ -1,7 +1,10 @@
 package dsl
 
 import (
+	"fmt"
+	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/yamltree"
@@ -86,4 +89,45 @@ func (c *compiler) refuseEmpty(n *yamltree.Node, key, advice string) {
 	if n.Kind == yamltree.List && len(n.Items) == 0 {
 		c.errorf(n.Position, "%s is an empty list; %s", key, advice)
 	}
+}
+
+// count reads a whole number in a range. It gives zero for one that is absent or wrong.
+func (c *compiler) count(f fields, key string, least, most int) int {
+	n := f.value(key)
+	if n == nil {
+		return 0
+	}
+	count, isWhole := n.Value().(int)
+	if !isWhole || count < least || count > most {
+		c.mismatch(n, key, fmt.Sprintf("a whole number from %d to %d", least, most))
+		return 0
+	}
+	return count
+}
+
+// plainName is safe in a URL's path and query.
+var plainName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,63}$`)
+
+func (c *compiler) checkName(n *yamltree.Node, of string) {
+	if !plainName.MatchString(n.Text) {
+		c.errorf(n.Position, `%q cannot name %s; use up to %d of A-Z, a-z, 0-9, "_", "." and "-", not starting with "." or "-"`, brief(n.Text), of, maxNameLength)
+	}
+}
+
+// named reads a mapping whose keys the author chooses, and passes over "x-" keys.
+func (c *compiler) named(n *yamltree.Node, key, each string, most int) (pairs []yamltree.Pair) {
+	if !c.is(n, yamltree.Mapping, key, "a mapping that gives each one a name") {
+		return nil
+	}
+	if len(n.Pairs) > most {
+		c.errorf(n.Position, "%s has %d entries, and the limit is %d", key, len(n.Pairs), most)
+		return nil
+	}
+	for _, p := range n.Pairs {
+		if !strings.HasPrefix(strings.ToLower(p.Key.Text), "x-") {
+			c.checkName(p.Key, each)
+			pairs = append(pairs, p)
+		}
+	}
+	return pairs
 }

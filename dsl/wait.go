@@ -2,14 +2,16 @@ package dsl
 
 import (
 	"strings"
+
+	"github.com/reachflow/reachflow/internal/yamltree"
 )
 
-var waitKeys = vocabulary{of: "wait", reserved: []string{"event"}}
+var waitKeys = vocabulary{of: "wait", known: []string{"event"}}
 
 func (c *compiler) parseWait(s *step) {
 	n := s.fields.value("wait")
-	if n.Get("event") != nil {
-		c.fields(n, waitKeys)
+	if n.Kind == yamltree.Mapping {
+		c.parseEvent(n, s)
 		return
 	}
 	if !strings.Contains(n.Text, opener) {
@@ -18,4 +20,16 @@ func (c *compiler) parseWait(s *step) {
 		}
 	}
 	s.Wait = c.template(n, s)
+}
+
+func (c *compiler) parseEvent(n *yamltree.Node, s *step) {
+	f, meant := c.fields(n, waitKeys)
+	name := f.value("event")
+	switch {
+	case name == nil && len(meant) == 0:
+		c.errorf(n.Position, "wait takes a duration, like 30s, or {event: NAME}")
+	case name != nil && name.Kind == yamltree.String && !strings.Contains(name.Text, opener):
+		c.checkName(name, "an event")
+	}
+	s.Event = c.text(name, "event", s)
 }
