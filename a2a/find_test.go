@@ -104,6 +104,6 @@ func TestDoesNotSendAgainAfterACrashThatMentionsAContext(t *testing.T) {
 	var count atomic.Int32
 	client, at := serve(t, inTurn(&count, answering(200, `{"error":{"code":-32603,"message":"saving: task not found: context canceled"}}`)))
 	_, err := client.Send(t.Context(), at, Message{Findable: true})
-	failure(t, err, agentError)
+	_ = failure(t, err, agentError)
 	assert.EqualValues(t, 1, count.Load())
 }

@@ -50,7 +50,7 @@ func lost(task Task, cause error) *Error {
 	e := errorf(outcomeUnknown, "", "cannot learn how task %q ended", excerpt(task.ID))
 	if c, ok := errors.AsType[*Error](cause); ok {
 		e.Code = c.Code
-		e.saying(c.Message, c.Details)
+		return e.saying(c.Message, c.Details)
 	}
 	return e
 }

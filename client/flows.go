@@ -53,11 +53,24 @@ func (c *Client) Flows(ctx context.Context) iter.Seq2[Flow, error] {
 
 // Flow returns one version of a flow. Version 0 is the current one or, if none is current, the latest.
 func (c *Client) Flow(ctx context.Context, name string, version int) (Flow, error) {
-	query := url.Values{}
-	if version != 0 {
-		query.Set("version", strconv.Itoa(version))
+	return do[Flow](ctx, c, request{method: http.MethodGet, path: []string{"flows", name}, query: ofVersion(version)})
+}
+
+// Graph is a drawing of a flow.
+type Graph struct {
+	Mermaid string `json:"mermaid" doc:"The source of a Mermaid flowchart."`
+}
+
+// FlowGraph draws the version that Flow returns.
+func (c *Client) FlowGraph(ctx context.Context, name string, version int) (Graph, error) {
+	return do[Graph](ctx, c, request{method: http.MethodGet, path: []string{"flows", name, "graph"}, query: ofVersion(version)})
+}
+
+func ofVersion(version int) url.Values {
+	if version == 0 {
+		return nil
 	}
-	return do[Flow](ctx, c, request{method: http.MethodGet, path: []string{"flows", name}, query: query})
+	return url.Values{"version": {strconv.Itoa(version)}}
 }
 
 // FlowVersions lists a flow's versions, the newest first.

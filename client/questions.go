@@ -10,15 +10,17 @@ import (
 
 // Question is what a run asks a person.
 type Question struct {
-	ID      string          `json:"id"`
-	Run     string          `json:"run" doc:"The id of the run that asks."`
-	Path    string          `json:"path" doc:"The path of the step that waits."`
-	Agent   string          `json:"agent,omitempty"`
-	Text    string          `json:"text"`
-	With    json.RawMessage `json:"with,omitempty" doc:"Data that came with the question."`
-	Form    json.RawMessage `json:"form,omitempty" doc:"The JSON Schema of the answer. With none, any JSON but null is taken."`
-	AskedAt time.Time       `json:"asked_at"`
-	Closed  bool            `json:"closed" doc:"Whether it has been answered, or its step has ended."`
+	ID       string          `json:"id"`
+	Run      string          `json:"run" doc:"The id of the run that asks."`
+	Path     string          `json:"path" doc:"The path of the step that waits."`
+	Agent    string          `json:"agent,omitempty"`
+	Text     string          `json:"text"`
+	With     json.RawMessage `json:"with,omitempty" doc:"Data that came with the question."`
+	Form     json.RawMessage `json:"form,omitempty" doc:"The JSON Schema of the answer. With none, any JSON but null is taken."`
+	Approval bool            `json:"approval,omitempty" doc:"Whether it is answered {approved, comment}."`
+	From     []string        `json:"from,omitempty" doc:"Who may answer."`
+	AskedAt  time.Time       `json:"asked_at"`
+	Closed   bool            `json:"closed" doc:"Whether it has been answered, or its step has ended."`
 }
 
 // QuestionFilter narrows a list of questions. A zero field matches all.

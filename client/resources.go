@@ -43,20 +43,22 @@ type Trigger struct {
 
 // Run is one execution of a flow.
 type Run struct {
-	ID           string          `json:"id"`
-	Flow         string          `json:"flow"`
-	Version      int             `json:"version"`
-	Status       string          `json:"status" enum:"running,waiting,succeeded,failed,canceled"`
-	Caller       string          `json:"caller"`
-	Conversation string          `json:"conversation,omitempty"`
-	Usage        Usage           `json:"usage"`
-	Input        json.RawMessage `json:"input,omitempty"`
-	Output       json.RawMessage `json:"output,omitempty"`
-	Error        *Failure        `json:"error,omitempty"`
-	CreatedAt    time.Time       `json:"created_at"`
-	EndedAt      time.Time       `json:"ended_at,omitzero"`
-	TraceID      string          `json:"trace_id,omitempty"`
-	TemporalURL  string          `json:"temporal_url,omitempty"`
+	ID            string            `json:"id"`
+	Flow          string            `json:"flow"`
+	Version       int               `json:"version"`
+	Status        string            `json:"status" enum:"running,waiting,succeeded,failed,canceled"`
+	Caller        string            `json:"caller"`
+	Conversation  string            `json:"conversation,omitempty"`
+	Usage         Usage             `json:"usage"`
+	Input         json.RawMessage   `json:"input,omitempty"`
+	Output        json.RawMessage   `json:"output,omitempty"`
+	Error         *Failure          `json:"error,omitempty"`
+	Labels        map[string]string `json:"labels,omitempty"`
+	CleanupErrors []*Failure        `json:"cleanup_errors,omitempty" doc:"The compensations and finally steps that failed, up to 50."`
+	CreatedAt     time.Time         `json:"created_at"`
+	EndedAt       time.Time         `json:"ended_at,omitzero"`
+	TraceID       string            `json:"trace_id,omitempty"`
+	TemporalURL   string            `json:"temporal_url,omitempty"`
 }
 
 // Usage is what calls have cost, as their agents report it.

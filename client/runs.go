@@ -28,15 +28,37 @@ type RunFilter struct {
 	Flow      string
 	Status    string
 	OlderThan time.Duration
+	// Labels must all be the run's.
+	Labels map[string]string
 }
 
-// Runs lists runs, the newest first.
-func (c *Client) Runs(ctx context.Context, f RunFilter) iter.Seq2[Run, error] {
+func (f RunFilter) query() url.Values {
 	query := given(map[string]string{"flow": f.Flow, "status": f.Status})
 	if f.OlderThan != 0 {
 		query.Set("older_than", f.OlderThan.String())
 	}
-	return list[Run](ctx, c, query, "runs")
+	for name, value := range f.Labels {
+		query.Add("label", name+"="+value)
+	}
+	return query
+}
+
+// Runs lists runs, the newest first.
+func (c *Client) Runs(ctx context.Context, f RunFilter) iter.Seq2[Run, error] {
+	return list[Run](ctx, c, f.query(), "runs")
+}
+
+// RunCount is how many runs have one value of a label.
+type RunCount struct {
+	Value string `json:"value" doc:"Empty for the runs without the label."`
+	Runs  int    `json:"runs"`
+}
+
+// CountRuns counts runs by their value of a label, the commonest first.
+func (c *Client) CountRuns(ctx context.Context, f RunFilter, label string) iter.Seq2[RunCount, error] {
+	query := f.query()
+	query.Set("by", label)
+	return list[RunCount](ctx, c, query, "runs", "counts")
 }
 
 // Run returns a run as it now stands.

@@ -33,7 +33,9 @@ type Config struct {
 	Dispatcher *dispatch.Dispatcher
 	Values     *values.Values
 	Store      Store
-	Log        *slog.Logger
+	// Subflow is protocol.SubflowActivity.
+	Subflow func(context.Context, protocol.Subflow) (protocol.Admitted, error)
+	Log     *slog.Logger
 }
 
 const (

@@ -59,6 +59,7 @@ func (c Config) Register(runs, calls Registrar) {
 	add(runs, protocol.EvaluateActivity, c.Values.Evaluate)
 	add(runs, protocol.SliceActivity, c.Values.Slice)
 	add(runs, protocol.BuiltinActivity, c.Dispatcher.CallBuiltin)
+	add(runs, protocol.SubflowActivity, c.Subflow)
 	add(runs, protocol.ValidateActivity, c.Values.Validate)
 	add(calls, protocol.CallActivity, c.call)
 	add(calls, protocol.WatchActivity, c.watch)

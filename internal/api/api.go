@@ -31,8 +31,6 @@ const (
 	maxDataBytes    = 32 << 20
 	maxBodyBytes    = 4 << 20
 	bodyReadTimeout = 2 * time.Minute
-
-	anonymous = "anonymous"
 )
 
 // Config is what the API serves.
@@ -125,7 +123,7 @@ type InNamespace struct {
 }
 
 func (n InNamespace) origin() protocol.Origin {
-	return protocol.Origin{Namespace: n.Namespace, Caller: anonymous}
+	return protocol.Origin{Namespace: n.Namespace, Caller: protocol.Anonymous}
 }
 
 // reply is an answer whose handler picks its status.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/reachflow/reachflow/client"
 	"github.com/reachflow/reachflow/dsl"
+	"github.com/reachflow/reachflow/internal/graph"
 	"github.com/reachflow/reachflow/internal/runs"
 )
 
@@ -52,6 +53,7 @@ func (s *server) routeFlows() {
 	}
 	route(s, op(http.MethodGet, "/flows", "list-flows", "List flows by name"), s.listFlows)
 	route(s, op(http.MethodGet, "/flows/{name}", "get-flow", "Read a flow"), s.getFlow)
+	route(s, op(http.MethodGet, "/flows/{name}/graph", "draw-flow", "Draw a flow"), s.drawFlow)
 	route(s, op(http.MethodDelete, "/flows/{name}", "delete-flow", "Delete a flow; its runs go on"), s.deleteFlow)
 	route(s, op(http.MethodGet, "/flows/{name}/versions", "list-versions", "List a flow's versions, the newest first"), s.listVersions)
 	route(s, op(http.MethodPut, "/flows/{name}/current", "activate-flow", "Make a version the current one"), s.activateFlow)
@@ -121,10 +123,21 @@ func (s *server) listVersions(ctx context.Context, in *struct {
 	}.page(in.Paging)
 }
 
-func (s *server) getFlow(ctx context.Context, in *struct {
+// OfVersion is part of every request about one version of a flow.
+type OfVersion struct {
 	OfFlow
 	Version int `query:"version" minimum:"1" maximum:"2147483647" doc:"Default: the current version or, if none is current, the latest."`
-}) (*reply[client.Flow], error) {
+}
+
+func (s *server) drawFlow(ctx context.Context, in *OfVersion) (*reply[client.Graph], error) {
+	flow, err := s.Runs.Flow(ctx, in.Namespace, in.Name, in.Version)
+	if err != nil {
+		return nil, err
+	}
+	return ok(client.Graph{Mermaid: graph.Mermaid(flow.Plan)}), nil
+}
+
+func (s *server) getFlow(ctx context.Context, in *OfVersion) (*reply[client.Flow], error) {
 	flow, err := s.Runs.Flow(ctx, in.Namespace, in.Name, in.Version)
 	if err != nil {
 		return nil, err

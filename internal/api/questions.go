@@ -86,5 +86,6 @@ func (s *server) showWholeQuestion(ctx context.Context, namespace string, q ques
 func showQuestion(run string, q protocol.Question) client.Question {
 	return client.Question{
 		ID: q.ID, Run: run, Path: q.Path, Agent: q.Agent, Text: q.Text, Form: q.Form.JSON(), AskedAt: q.AskedAt, Closed: q.Closed,
+		Approval: q.Approval, From: q.From,
 	}
 }

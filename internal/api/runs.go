@@ -55,9 +55,7 @@ func (s *server) routeRuns() {
 		Tags: tags, DefaultStatus: http.StatusAccepted, MaxBodyBytes: maxDataBytes,
 	}, s.startRun)
 	s.alsoAnswers("/flows/{name}/runs", "202", "200", "The run ended within the wait")
-	route(s, huma.Operation{
-		Method: http.MethodGet, Path: "/runs", OperationID: "list-runs", Summary: "List runs, the newest first", Tags: tags,
-	}, s.listRuns)
+	s.routeRunLists(tags)
 	route(s, huma.Operation{
 		Method: http.MethodGet, Path: "/runs/{id}", OperationID: "get-run", Summary: "Read a run", Tags: tags,
 	}, s.getRun)
@@ -125,34 +123,6 @@ func (s *server) getRun(ctx context.Context, in *struct {
 	return ok(shown), err
 }
 
-func (s *server) listRuns(ctx context.Context, in *struct {
-	InNamespace
-	Paging
-	Flow      string `query:"flow" maxLength:"200"`
-	Status    string `query:"status" enum:"running,waiting,succeeded,failed,canceled"`
-	OlderThan string `query:"older_than" example:"2h" doc:"Only runs that were triggered longer ago than this."`
-}) (*reply[client.Page[client.Run]], error) {
-	filter := runs.Filter{Flow: in.Flow, Status: protocol.Status(in.Status)}
-	if in.OlderThan != "" {
-		age, err := plan.ParseDuration(in.OlderThan)
-		if err != nil {
-			return nil, wrongField("query.older_than", err)
-		}
-		filter.CreatedBefore = time.Now().Add(-time.Duration(age))
-	}
-	return listing[runs.Run, string, client.Run]{
-		name: "runs",
-		fetch: func(before string, limit int) ([]runs.Run, error) {
-			return s.Runs.Runs(ctx, in.Namespace, filter, before, limit)
-		},
-		cursor: func(r runs.Run) string { return r.ID },
-		show: func(r runs.Run) (client.Run, error) {
-			r.Input.Handle, r.Output.Handle = nil, nil
-			return s.showRun(ctx, r)
-		},
-	}.page(in.Paging)
-}
-
 func (s *server) cancelRun(ctx context.Context, in *struct {
 	OfRun
 	Force bool `query:"force" doc:"End the run at once, without waiting for its steps or telling their agents."`
@@ -172,7 +142,10 @@ func (s *server) showRun(ctx context.Context, r runs.Run) (shown client.Run, err
 	shown = client.Run{
 		ID: r.ID, Flow: r.Flow, Version: r.Version, Status: string(r.Status), Caller: r.Caller, Error: showFailure(r.Error),
 		CreatedAt: r.CreatedAt, EndedAt: r.EndedAt, TraceID: r.TraceID, TemporalURL: s.TemporalURL(r.ID),
-		Conversation: r.Conversation, Usage: showUsage(r.Usage),
+		Conversation: r.Conversation, Usage: showUsage(r.Usage), Labels: r.Labels,
+	}
+	for _, failure := range r.CleanupErrors {
+		shown.CleanupErrors = append(shown.CleanupErrors, showFailure(failure))
 	}
 	if shown.Input, err = s.Values.Load(ctx, r.Namespace, r.Input); err != nil {
 		return shown, err

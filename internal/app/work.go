@@ -15,6 +15,7 @@ func (a *App) Work(ctx context.Context) error {
 	}
 	workers := activities.NewWorkers(a.temporal, activities.Config{
 		Zone: a.config.Zone, Dispatcher: a.dispatcher, Values: a.values, Store: a.store, Log: a.config.Log,
+		Subflow: runs.Subflows{Plan: a.store.RunPlan, Values: a.values}.Admit,
 	})
 	workers.Extend(a.takeErrands)
 	if err := workers.Start(); err != nil {

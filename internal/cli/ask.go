@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -85,7 +86,12 @@ func (a *asker) show(q client.Question) {
 	if q.With != nil {
 		a.inv.Notef("  With: %s", briefJSON(q.With))
 	}
-	if q.Form != nil {
+	if len(q.From) > 0 {
+		a.inv.Notef("  For: %s", strings.Join(q.From, ", "))
+	}
+	if q.Approval {
+		a.inv.Notef("  Answer yes or no, then a comment if you like.")
+	} else if q.Form != nil {
 		a.inv.Notef("  Form: %s", briefJSON(q.Form))
 	}
 }
@@ -102,7 +108,7 @@ func (a *asker) answer(ctx context.Context, line string) {
 		return
 	}
 	q := a.waiting[0]
-	answer, err := typedAnswer(line, q.Form != nil)
+	answer, err := typedAnswer(asApproval(q, line), q.Form != nil)
 	if err == nil {
 		err = a.client.AnswerQuestion(ctx, q.ID, answer)
 	}
@@ -114,6 +120,21 @@ func (a *asker) answer(ctx context.Context, line string) {
 	} else {
 		a.prompt()
 	}
+}
+
+var yesOrNo = regexp.MustCompile(`(?is)^\s*(?:(y|yes)|n|no)(?:[\s,.:!]+(.*))?$`)
+
+// asApproval turns "yes" or "no, too much" into an approval's answer, and leaves any other text as it is.
+func asApproval(q client.Question, text string) string {
+	m := yesOrNo.FindStringSubmatch(text)
+	if !q.Approval || m == nil {
+		return text
+	}
+	answer, _ := json.Marshal(struct { // text and a boolean always have a JSON form
+		Approved bool   `json:"approved"`
+		Comment  string `json:"comment,omitempty"`
+	}{m[1] != "", m[2]})
+	return string(answer)
 }
 
 // inputEnded leaves the questions to the command that answers them.

@@ -13,7 +13,7 @@ import (
 
 func flowsCommand(inv *Invocation) *cobra.Command {
 	cmd := &cobra.Command{Use: "flows", Short: "Submit flows and manage their versions"}
-	cmd.AddCommand(flowsSubmit(inv), &cobra.Command{
+	cmd.AddCommand(flowsSubmit(inv), flowsGraph(inv), &cobra.Command{
 		Use: "list", Short: "List the flows", Args: cobra.NoArgs,
 		RunE: inv.remote(func(ctx context.Context, c *client.Client, _ []string) error {
 			return printList(inv, c.Flows(ctx), `No flows. Add one with "reachflow flows submit FILE".`, flowHeader, flowRow)

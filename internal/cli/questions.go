@@ -39,7 +39,8 @@ func questionsAnswer(inv *Invocation) *cobra.Command {
 	return &cobra.Command{
 		Use: "answer ID ANSWER", Short: "Answer a question with JSON, plain text, @FILE or @- for stdin",
 		Example: `  reachflow questions answer ID 'A window seat'
-  reachflow questions answer ID '{"seat": "12A"}'`,
+  reachflow questions answer ID '{"seat": "12A"}'
+  reachflow questions answer ID 'no, too much'`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 || args[0] == "" || strings.TrimSpace(args[1]) == "" {
 				return Usagef("answer takes a question's id and the answer; put quotes around an answer of several words")
@@ -48,6 +49,13 @@ func questionsAnswer(inv *Invocation) *cobra.Command {
 		},
 		ValidArgsFunction: inv.completeQuestion,
 		RunE: inv.remote(func(ctx context.Context, c *client.Client, args []string) error {
+			if yesOrNo.MatchString(args[1]) {
+				q, err := c.Question(ctx, args[0])
+				if err != nil {
+					return err
+				}
+				args[1] = asApproval(q, args[1])
+			}
 			answer, err := inv.readAnswer(args[1])
 			if err != nil {
 				return err

@@ -69,7 +69,7 @@ Exit codes: 0 success, 1 failure, 2 bad usage, 3 the server cannot be reached.`,
 	flags.StringVar(&inv.token, "token", "", "a bearer `TOKEN` to send with each request")
 	flags.BoolVar(&inv.JSON, "json", false, "print results as JSON")
 	for _, command := range append(more,
-		checkCommand, flowsCommand, runCommand, runsCommand, questionsCommand, agentsCommand, skillsCommand, callCommand, secretsCommand, versionCommand,
+		checkCommand, flowsCommand, runCommand, runsCommand, questionsCommand, agentsCommand, skillsCommand, callCommand, secretsCommand, schemaCommand, versionCommand,
 	) {
 		root.AddCommand(command(inv))
 	}

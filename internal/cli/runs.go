@@ -3,6 +3,9 @@ package cli
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -43,11 +46,14 @@ func (inv *Invocation) showRun(ctx context.Context, c *client.Client, args []str
 		"Run", run.ID, "Flow", flowOf(run), "Status", run.Status, "Caller", run.Caller,
 		"Started", localTime(run.CreatedAt), "Time", screen.Elapsed(run.CreatedAt, run.EndedAt, now),
 		"Input", briefJSON(run.Input), "Output", briefJSON(run.Output), "Error", failure,
-		"Conversation", run.Conversation, "Usage", describeUsage(run.Usage),
+		"Conversation", run.Conversation, "Labels", describeLabels(run.Labels), "Usage", describeUsage(run.Usage),
 		"Trace", run.TraceID, "Temporal UI", run.TemporalURL,
 	)
 	if len(steps) > 0 {
 		text += "\n" + table(steps, screen.StepHeader(), func(s client.Step) []string { return screen.StepRow(s, now) })
+	}
+	for _, failure := range run.CleanupErrors {
+		text += screen.Line("not cleaned up: "+describeFailure(failure)) + "\n"
 	}
 	for _, step := range steps {
 		for _, attempt := range step.Attempts {
@@ -60,6 +66,14 @@ func (inv *Invocation) showRun(ctx context.Context, c *client.Client, args []str
 		client.Run
 		Steps []client.Step `json:"steps"`
 	}{run, steps}, text)
+}
+
+func describeLabels(labels map[string]string) string {
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(labels)) {
+		pairs = append(pairs, name+"="+labels[name])
+	}
+	return strings.Join(pairs, ", ")
 }
 
 func describeUsage(u client.Usage) (text string) {
@@ -107,6 +121,6 @@ func runsCancel(inv *Invocation) *cobra.Command {
 			return inv.printf(run, "run %s has ended as %s", run.ID, run.Status)
 		}),
 	}
-	cmd.Flags().BoolVar(&options.Force, "force", false, "end the run at once, without waiting for its steps to stop")
+	cmd.Flags().BoolVar(&options.Force, "force", false, "end the run at once, with no compensation and no finally")
 	return cmd
 }

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,7 +23,8 @@ var runStatuses = []string{"running", "waiting", "succeeded", "failed", "cancele
 
 func runsList(inv *Invocation) *cobra.Command {
 	var filter client.RunFilter
-	var olderThan string
+	var olderThan, countBy string
+	var labels []string
 	var limit uint
 	cmd := &cobra.Command{
 		Use: "list", Short: "List runs, the newest first", Args: cobra.NoArgs,
@@ -37,6 +40,18 @@ func runsList(inv *Invocation) *cobra.Command {
 				}
 				filter.OlderThan = time.Duration(age)
 			}
+			filter.Labels = map[string]string{}
+			for _, label := range labels {
+				name, value, ok := strings.Cut(label, "=")
+				if filter.Labels[name] = value; !ok {
+					return Usagef("--label takes NAME=VALUE, not %q", label)
+				}
+			}
+			if countBy != "" {
+				return printList(inv, c.CountRuns(ctx, filter, countBy), "No runs.", []string{"VALUE", "RUNS"}, func(n client.RunCount) []string {
+					return []string{cmp.Or(n.Value, "(none)"), strconv.Itoa(n.Runs)}
+				})
+			}
 			runs := first(c.Runs(ctx, filter), limit, func() {
 				inv.Notef("Only the newest %d are shown. --limit 0 shows all.", limit)
 			})
@@ -46,6 +61,8 @@ func runsList(inv *Invocation) *cobra.Command {
 	cmd.Flags().StringVar(&filter.Flow, "flow", "", "only runs of the flow with this `NAME`")
 	cmd.Flags().StringVar(&filter.Status, "status", "", "only runs with this `STATUS`: "+strings.Join(runStatuses, ", "))
 	cmd.Flags().StringVar(&olderThan, "older-than", "", "only runs that started over a `DURATION` ago, such as 30m or 7d")
+	cmd.Flags().StringArrayVar(&labels, "label", nil, "only runs that ended with this label, as `NAME=VALUE`; can be repeated")
+	cmd.Flags().StringVar(&countBy, "count-by", "", "count the runs by their value of this `LABEL`, in place of listing them")
 	cmd.Flags().UintVar(&limit, "limit", defaultRunLimit, "show at most `N` runs; 0 shows all")
 	// These fail only for a flag that is missing, or already has a completion.
 	_ = cmd.RegisterFlagCompletionFunc("flow", inv.completeFlow)

@@ -85,7 +85,7 @@ func (s Service) Visit(ctx context.Context, namespace string, instance registry.
 	bounded, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
 	if err := s.Agents.Ping(bounded, stored.Endpoint); errors.Is(err, context.DeadlineExceeded) {
-		v.Silence = fmt.Errorf("no answer from %s in %s", stored.Endpoint.URL, pingTimeout)
+		v.Silence = fmt.Errorf("no answer from %s in %s", stored.URL, pingTimeout)
 	} else if isA(err, plan.Unreachable) {
 		v.Silence = errors.New(reason(err))
 	}

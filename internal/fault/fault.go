@@ -13,10 +13,11 @@ type Kind string
 
 // The kinds.
 const (
-	Invalid  Kind = "invalid"
-	NotFound Kind = "not found"
-	Conflict Kind = "conflict"
-	TooLarge Kind = "too large"
+	Invalid   Kind = "invalid"
+	NotFound  Kind = "not found"
+	Forbidden Kind = "forbidden"
+	Conflict  Kind = "conflict"
+	TooLarge  Kind = "too large"
 	// Unavailable means that the database or Temporal is down, and a repeat may work.
 	Unavailable Kind = "unavailable"
 )

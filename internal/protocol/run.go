@@ -21,6 +21,9 @@ type Origin struct {
 	Caller    string `json:"caller"`
 }
 
+// Anonymous is the caller of a server that has no authentication.
+const Anonymous = "anonymous"
+
 // RunRef names a run. Its ID is also the Temporal workflow id.
 type RunRef struct {
 	Origin

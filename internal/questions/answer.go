@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/plan"
@@ -27,6 +29,10 @@ func (s *Service) Answer(ctx context.Context, o protocol.Origin, id string, answ
 	}
 	if q.Closed {
 		return closed(id)
+	}
+	// With no authentication, nobody can be told from anybody else.
+	if len(q.From) > 0 && o.Caller != protocol.Anonymous && !slices.Contains(q.From, o.Caller) {
+		return fault.Forbidden.Errorf("question %s takes an answer only from %s", id, strings.Join(q.From, ", "))
 	}
 	data, err := fit(q.Form, answer)
 	if err != nil {

@@ -42,14 +42,15 @@ func (s *Service) Check(ctx context.Context, namespace string, src Source, stric
 	if err := s.c.Registry.Load(ctx); err != nil {
 		return nil, nil, err
 	}
+	subflows := &subflowFinder{ctx: ctx, flows: s.c.Flows, namespace: namespace}
 	compiled, diagnostics := dsl.Compile(src.Text, dsl.Options{
-		File: src.File, Strict: strict, HasRegistry: true, Contracts: s.c.Registry.Contracts(namespace),
+		File: src.File, Strict: strict, HasRegistry: true, Contracts: s.c.Registry.Contracts(namespace), Flow: subflows.find,
 	})
-	return compiled, diagnostics, nil
+	return compiled, diagnostics, subflows.outage
 }
 
 // Submit stores a flow as a new version, unless an earlier one has the same
-// text. A wrong flow is a *FlowError.
+// text and subflows. A wrong flow is a *FlowError.
 func (s *Service) Submit(ctx context.Context, o protocol.Origin, src Source, activate bool) (Submitted, error) {
 	compiled, diagnostics, err := s.Check(ctx, o.Namespace, src, false)
 	if err != nil {
@@ -61,7 +62,7 @@ func (s *Service) Submit(ctx context.Context, o protocol.Origin, src Source, act
 	// An editor's byte order mark and line ends do not make another flow.
 	plain := bytes.ReplaceAll(bytes.TrimPrefix(src.Text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
 	saved, created, err := s.c.Flows.SaveFlow(ctx, Flow{
-		Origin: o, Name: compiled.Name, Source: string(src.Text), Digest: digest(plain),
+		Origin: o, Name: compiled.Name, Source: string(src.Text), Digest: digest(slices.Concat(plain, pins(compiled))),
 		Plan: compiled, CreatedAt: time.Now().UTC(),
 	}, activate)
 	return Submitted{Flow: saved, Created: created, Warnings: diagnostics}, err

@@ -29,6 +29,11 @@ func (s *Service) Runs(ctx context.Context, namespace string, f Filter, before s
 	return s.c.Runs.Runs(ctx, namespace, f, before, limit)
 }
 
+// Count counts runs by the commonest 1,000 values of a label.
+func (s *Service) Count(ctx context.Context, namespace string, f Filter, label string) ([]Count, error) {
+	return s.c.Runs.CountRuns(ctx, namespace, f, label, 1000)
+}
+
 // Steps lists a run's steps from after the given position.
 func (s *Service) Steps(ctx context.Context, namespace, id string, after, limit int) ([]protocol.StepRecord, error) {
 	if _, err := s.Run(ctx, namespace, id); err != nil {

@@ -84,7 +84,7 @@ func (s *Service) Start(ctx context.Context, t Trigger) (Run, error) {
 		return Run{}, fault.Conflict.Errorf(
 			"flow %q has no current version; name one, or run: reachflow flows activate %s@%d", t.Flow, t.Flow, flow.Version)
 	}
-	if run.Input, err = s.admitInput(ctx, flow, input); err != nil {
+	if run.Input, err = admitInput(ctx, s.c.Values, flow.Namespace, flow.Plan, input); err != nil {
 		return Run{}, err
 	}
 	id, err := uuid.NewV7()
@@ -111,8 +111,8 @@ func decodeInput(raw json.RawMessage) (any, error) {
 }
 
 // admitInput fills in the input's defaults, checks it and keeps it.
-func (s *Service) admitInput(ctx context.Context, flow Flow, input any) (protocol.Value, error) {
-	schema := flow.Plan.Input
+func admitInput(ctx context.Context, v Values, namespace string, flow *plan.Flow, input any) (protocol.Value, error) {
+	schema := flow.Input
 	input = schema.WithDefaults(input)
 	violations := schema.Validate(input)
 	if _, isObject := input.(map[string]any); schema.IsZero() && !isObject {
@@ -125,7 +125,7 @@ func (s *Service) admitInput(ctx context.Context, flow Flow, input any) (protoco
 	if err != nil {
 		return protocol.Value{}, fmt.Errorf("encoding the input: %w", err)
 	}
-	return s.c.Values.Keep(ctx, flow.Namespace, data)
+	return v.Keep(ctx, namespace, data)
 }
 
 func (s *Service) insertAndLaunch(ctx context.Context, run Run, p *plan.Flow) (Run, error) {

@@ -30,6 +30,9 @@ type Run struct {
 	Input   protocol.Value
 	Output  protocol.Value
 	Error   *plan.Error
+	// Labels and CleanupErrors are those of its ending.
+	Labels        map[string]string
+	CleanupErrors []*plan.Error
 	// Conversation is the trigger's, if any.
 	Conversation string
 	// Usage is what the run's calls have cost so far.
@@ -73,6 +76,14 @@ type Filter struct {
 	Flow          string
 	Status        protocol.Status
 	CreatedBefore time.Time
+	// Labels must all be the run's.
+	Labels map[string]string
+}
+
+// Count is how many runs have one value of a label. The value is "" for those without it.
+type Count struct {
+	Value string
+	Runs  int
 }
 
 // FlowStore keeps flows. What is missing is a fault.NotFound.
@@ -109,6 +120,8 @@ type RunStore interface {
 	Run(ctx context.Context, namespace, id string) (Run, error)
 	// Runs lists runs whose ids sort below before ("": all), the newest first. Ids sort by age.
 	Runs(ctx context.Context, namespace string, f Filter, before string, limit int) ([]Run, error)
+	// CountRuns counts runs by their value of a label, the commonest first.
+	CountRuns(ctx context.Context, namespace string, f Filter, label string, limit int) ([]Count, error)
 	// OpenRuns lists the runs of all namespaces that have not ended, by id, from after the given one.
 	OpenRuns(ctx context.Context, after string, limit int) ([]Run, error)
 	// CloseRun ends a run that its workflow will not end, and cancels its open

@@ -167,6 +167,9 @@ func (e *runEdit) end(ending protocol.Ending) error {
 	if err := e.withdrawQuestions(); err != nil {
 		return err
 	}
+	if err := e.saveLabels(ending.Labels); err != nil {
+		return err
+	}
 	e.status, e.ending = ending.Status, &ending
 	e.events = append(e.events, event{At: e.now, Status: ending.Status, Error: ending.Error})
 	return nil

@@ -120,6 +120,6 @@ func TestLargeJournalsAtOnceLeaveNoGapInEvents(t *testing.T) {
 		events := must(s.Events(t.Context(), ns, "1", 1, 1000))
 		require.Len(t, events, 450)
 		assert.EqualValues(t, 451, events[449].ID)
-		assert.Equal(t, "s301", must(s.Steps(t.Context(), ns, "1", 300, 1))[0].Path)
+		assert.Equal(t, events[300].Step.Path, must(s.Steps(t.Context(), ns, "1", events[299].Step.Position, 1))[0].Path)
 	})
 }

@@ -32,6 +32,7 @@ func scanRun(row scanner) (r runs.Run, err error) {
 	err = row.Scan(&r.ID, &r.Namespace, &r.Flow, &r.Status, &r.Begun, moment{&r.CreatedAt}, document{&asked}, document{&ending}, document{&r.Usage})
 	r.Caller, r.Version, r.Input, r.Key, r.Digest, r.TraceID = asked.Caller, asked.Version, asked.Input, asked.Key, asked.Digest, asked.TraceID
 	r.Conversation, r.Output, r.Error, r.EndedAt = asked.Conversation, ending.Output, ending.Error, ending.At
+	r.Labels, r.CleanupErrors = ending.Labels, ending.CleanupErrors
 	return r, err
 }
 
@@ -99,16 +100,7 @@ func (s *Store) Run(ctx context.Context, namespace, id string) (r runs.Run, err 
 // Runs implements runs.RunStore.
 func (s *Store) Runs(ctx context.Context, namespace string, f runs.Filter, before string, limit int) ([]runs.Run, error) {
 	var args params
-	where := `WHERE namespace = ` + args.add(namespace)
-	if f.Flow != "" {
-		where += ` AND flow = ` + args.add(f.Flow)
-	}
-	if f.Status != "" {
-		where += ` AND status = ` + args.add(string(f.Status))
-	}
-	if !f.CreatedBefore.IsZero() {
-		where += ` AND created_at < ` + args.add(f.CreatedBefore)
-	}
+	where := matching(&args, namespace, f)
 	if before != "" {
 		where += ` AND id < ` + args.add(before)
 	}

@@ -47,10 +47,20 @@ func (f *folder) load(ctx context.Context, project cli.Project) (done bool) {
 		}
 	}
 	done = f.registerAll(ctx, project.Agents)
-	for _, path := range project.Flows {
-		if err := f.submit(ctx, path); err != nil && ctx.Err() == nil {
+	renewed := map[string]bool{}
+	for _, o := range subflowsFirst(project.Flows) {
+		before := f.files[o.path]
+		// A flow holds the versions that its subflows had when it was submitted.
+		if slices.ContainsFunc(o.subflows, func(name string) bool { return renewed[name] }) {
+			before.source = nil
+			f.files[o.path] = before
+		}
+		if err := f.submit(ctx, o.path); err != nil && ctx.Err() == nil {
 			f.warn(err.Error())
 			done = false
+		}
+		if now := f.files[o.path]; now.flow != before.flow || now.version != before.version {
+			renewed[now.flow] = true
 		}
 	}
 	return done

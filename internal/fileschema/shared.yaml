@@ -1,0 +1,32 @@
+text: {type: [string, number, boolean]}
+words: {anyOf: [{$ref: "#/$defs/text"}, {type: array, items: {$ref: "#/$defs/text"}}]}
+count: {type: integer, minimum: 1}
+duration: {type: string, examples: [500ms, 30s, 5m, 2h, 7d]}
+schema: {type: [object, boolean], description: JSON Schema 2020-12.}
+fields:
+  type: [object, "null"]
+  description: "Field names to types, such as string, integer[] or file?, or to JSON Schemas."
+  additionalProperties: {type: [string, object]}
+skills:
+  type: array
+  items:
+    type: object
+    required: [id]
+    additionalProperties: false
+    patternProperties: {"^x-": {}}
+    properties:
+      id: {type: string}
+      version: {type: [string, number]}
+      description: {type: string}
+      input: {$ref: "#/$defs/fields"}
+      input_schema: {$ref: "#/$defs/schema"}
+      output: {$ref: "#/$defs/fields"}
+      output_schema: {$ref: "#/$defs/schema"}
+      timeout: {$ref: "#/$defs/duration"}
+      idempotent: {type: boolean}
+      read_only: {type: boolean}
+      rate_limit: {type: number, exclusiveMinimum: 0, description: "Calls a second, over all workers."}
+      concurrency: {$ref: "#/$defs/count", description: "Calls at once, for each instance."}
+      cost: {type: number, minimum: 0}
+      validation: {enum: [strict, warn]}
+      smoke: {type: array, items: {type: object}}
