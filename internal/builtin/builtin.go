@@ -4,13 +4,29 @@ package builtin
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/reachflow/reachflow/internal/plan"
 )
 
 // Contracts lists the built-in skills.
-func Contracts() []plan.Contract { return []plan.Contract{RegistrySearch(), RegistryStatus()} }
+func Contracts() []plan.Contract { return slices.Clone(contracts()) }
+
+var contracts = sync.OnceValue(func() []plan.Contract {
+	return []plan.Contract{RegistrySearch(), RegistryStatus(), MemoryPut(), MemoryGet(), MemoryDelete(), MemorySearch()}
+})
+
+// Find gives the contract of a built-in skill. An empty version matches any.
+func Find(skill, version string) (plan.Contract, bool) {
+	for _, c := range contracts() {
+		if c.Skill == skill && (version == "" || version == c.Version) {
+			return c, true
+		}
+	}
+	return plan.Contract{}, false
+}
 
 // Reserved tells that no agent may offer a skill of this name.
 func Reserved(skill string) bool {
