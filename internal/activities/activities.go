@@ -14,7 +14,9 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"github.com/reachflow/reachflow/internal/dispatch"
+	"github.com/reachflow/reachflow/internal/events"
 	"github.com/reachflow/reachflow/internal/fault"
+	"github.com/reachflow/reachflow/internal/groups"
 	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/internal/values"
 )
@@ -32,6 +34,8 @@ type Config struct {
 	Zone       string
 	Dispatcher *dispatch.Dispatcher
 	Values     *values.Values
+	Events     *events.Events
+	Groups     *groups.Groups
 	Store      Store
 	// Subflow is protocol.SubflowActivity.
 	Subflow func(context.Context, protocol.Subflow) (protocol.Admitted, error)

@@ -15,6 +15,7 @@ import (
 	"github.com/reachflow/reachflow/a2a"
 	"github.com/reachflow/reachflow/internal/discovery"
 	"github.com/reachflow/reachflow/internal/dispatch"
+	"github.com/reachflow/reachflow/internal/events"
 	"github.com/reachflow/reachflow/internal/files"
 	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/internal/questions"
@@ -37,6 +38,7 @@ const (
 type Config struct {
 	Runs       *runs.Service
 	Questions  *questions.Service
+	Events     *events.Events
 	Registry   *registry.Registry
 	Discovery  *discovery.Discovery
 	Agents     *a2a.Client
@@ -78,6 +80,7 @@ func New(c Config) http.Handler {
 	s.routeRuns()
 	s.routeSteps()
 	s.routeEvents()
+	s.routeSendEvent()
 	s.routeQuestions()
 	s.routeAgents()
 	s.routeSkills()

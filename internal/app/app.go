@@ -69,6 +69,7 @@ type App struct {
 	dispatcher *dispatch.Dispatcher
 	ranker     *textsearch.Ranker
 	discovery  *discovery.Discovery
+	shared     shared
 
 	stopRefresh context.CancelFunc
 	refreshing  sync.WaitGroup
@@ -109,9 +110,11 @@ func Open(ctx context.Context, c Config) (_ *App, err error) {
 	if err := a.openDiscovery(); err != nil {
 		return nil, err
 	}
+	a.openShared()
 	a.dispatcher = dispatch.New(dispatch.Config{
-		Registry: a.registry, Agents: a.agents, Peers: a.peers, Values: a.values, Files: a.files, Builtins: a.discovery.Builtins(),
-		Store: a.store, Limits: limits.New(a.store), PublicURL: c.PublicURL, ParkAfter: c.ParkAfter, Log: c.Log,
+		Registry: a.registry, Agents: a.agents, Peers: a.peers, Values: a.values, Files: a.files,
+		Builtins: append(a.discovery.Builtins(), a.shared.memory.Builtins()...),
+		Store:    a.store, Limits: limits.New(a.store), PublicURL: c.PublicURL, ParkAfter: c.ParkAfter, Log: c.Log,
 	})
 
 	// Calls that outlast ctx, while a server or a worker stops, still need the registry.

@@ -31,10 +31,11 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 		Values: a.values, Registry: a.registry, Log: a.config.Log,
 	})
 	reconciling.Go(func() { service.KeepReconciled(ctx) })
+	reconciling.Go(func() { a.keepSwept(ctx) })
 	asked := questions.New(questions.Config{Store: a.store, Engine: questions.Temporal{Client: a.temporal}, Values: a.values, Log: a.config.Log})
 	handler := api.New(api.Config{
 		Runs: service, Questions: asked, Registry: a.registry, Agents: a.agents, Dispatcher: a.dispatcher, Values: a.values,
-		Secrets: a.secrets, Files: a.files, Zones: a.zones(), Discovery: a.discovery,
+		Secrets: a.secrets, Files: a.files, Zones: a.zones(), Discovery: a.discovery, Events: a.shared.events,
 		Checks: a.checks(), TemporalURL: a.temporalURL, Stopping: ctx, Version: settings.Version(), Log: a.config.Log,
 	})
 	door := a.newGateway(ctx, listener.Addr(), service, asked)

@@ -14,6 +14,7 @@ func (a *App) Work(ctx context.Context) error {
 		return nil
 	}
 	workers := activities.NewWorkers(a.temporal, activities.Config{
+		Events: a.shared.events, Groups: a.shared.groups,
 		Zone: a.config.Zone, Dispatcher: a.dispatcher, Values: a.values, Store: a.store, Log: a.config.Log,
 		Subflow: runs.Subflows{Plan: a.store.RunPlan, Values: a.values}.Admit,
 	})

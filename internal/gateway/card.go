@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/internal/builtin"
 	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/plan"
 )
@@ -41,6 +42,9 @@ func (a *agent) contract(ctx context.Context) (plan.Contract, error) {
 		return plan.Contract{Skill: flow.Name, Version: plan.DefaultVersion, Description: flow.Plan.Description, Input: flow.Plan.Input}, nil
 	}
 	name, version, _ := strings.Cut(a.skill, "@")
+	if contract, ok := builtin.Find(name, version); ok {
+		return contract, nil
+	}
 	skill, err := a.c.Registry.Resolve(ctx, a.Namespace, name, version)
 	if missing, ok := errors.AsType[*plan.Error](err); ok {
 		// With the database down, nobody can say that the skill is unknown.
