@@ -1,0 +1,37 @@
+# Generated from the Go agent; samples/README.md has the command.
+agent: proofreader
+url: http://127.0.0.1:9025/proofreader
+skills:
+  - id: proofread
+    description: Mends spacing and the first capital.
+    read_only: true
+    version: v1
+    input_schema:
+      properties:
+        text:
+          type: string
+        to:
+          enum:
+            - en
+            - de
+            - fr
+          type: string
+      required:
+        - text
+        - to
+      type: object
+    output_schema:
+      properties:
+        route:
+          description: The agents that worked on it, in order.
+          items:
+            type: string
+          type:
+            - "null"
+            - array
+        text:
+          type: string
+      required:
+        - text
+        - route
+      type: object
