@@ -11,7 +11,7 @@ tests:
     mocks:
       search_kb:
         output:
-          articles: [{id: late, title: Late parcels, answer: Wait a day.}]
+          articles: [{id: late, title: Late parcels, answer: Wait a day., score: 1}]
     expect:
       - calls.search_kb[0].with.category == "shipping"
       - output.articles == ["late"]
