@@ -12,15 +12,17 @@ import (
 
 // Report is what came of one test file.
 type Report struct {
-	File  string   `json:"file,omitempty"`
-	Tests []Result `json:"tests"`
+	File string `json:"file,omitempty"`
+	// Error is the text of the error that came with the report, if any.
+	Error string   `json:"error,omitempty"`
+	Tests []Result `json:"tests,omitempty"`
 	// Coverage has an entry for each flow that the tests ran, and each subflow that those name.
-	Coverage []Coverage `json:"coverage"`
+	Coverage []Coverage `json:"-"`
 }
 
-// Passed tells that no test failed.
+// Passed tells that the tests ran, and none failed.
 func (r Report) Passed() bool {
-	return !slices.ContainsFunc(r.Tests, func(t Result) bool { return len(t.Failures) > 0 })
+	return r.Error == "" && !slices.ContainsFunc(r.Tests, func(t Result) bool { return len(t.Failures) > 0 })
 }
 
 // Result is what came of one test.

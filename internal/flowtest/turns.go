@@ -1,0 +1,72 @@
+package flowtest
+
+import (
+	"slices"
+
+	"go.temporal.io/sdk/workflow"
+)
+
+const turnSignal = "flowtest-turn"
+
+// turns orders what happens at one moment of virtual time: first come, first
+// served, over all the workflows of a run. Left to itself, Temporal's test
+// environment starts activities and children on goroutines, in no fixed order.
+type turns struct {
+	signal func(workflow string)
+	queue  []*turn
+	// called tells that the workflow at the head of the queue has been signaled.
+	called bool
+}
+
+type turn struct {
+	workflow string
+	// come is nil while the turn is held for a child that has not begun.
+	come workflow.Settable
+}
+
+// hold keeps a child's place from the moment that it is asked for.
+func (t *turns) hold(id string) { t.queue = append(t.queue, &turn{workflow: id}) }
+
+// join lets a workflow take turns, and waits for the one that was held for it.
+func (t *turns) join(ctx workflow.Context) (leave func()) {
+	id := idOf(ctx)
+	lasting, _ := workflow.NewDisconnectedContext(ctx)
+	workflow.Go(lasting, func(ctx workflow.Context) {
+		for signals := workflow.GetSignalChannel(ctx, turnSignal); signals.Receive(ctx, nil); {
+			if t.called && t.queue[0].workflow == id {
+				t.queue[0].come.Set(nil, nil)
+				t.queue, t.called = t.queue[1:], false
+				t.callNext()
+			}
+		}
+	})
+	its := func(held *turn) bool { return held.workflow == id }
+	if i := slices.IndexFunc(t.queue, its); i >= 0 {
+		var come workflow.Future
+		come, t.queue[i].come = workflow.NewFuture(lasting)
+		t.callNext()
+		_ = come.Get(lasting, nil)
+	}
+	return func() {
+		t.called = t.called && !its(t.queue[0])
+		t.queue = slices.DeleteFunc(t.queue, its)
+		t.callNext()
+	}
+}
+
+// take joins the queue. The future is ready when all that was ahead has had its turn.
+func (t *turns) take(ctx workflow.Context) workflow.Future {
+	future, come := workflow.NewFuture(ctx)
+	t.queue = append(t.queue, &turn{idOf(ctx), come})
+	t.callNext()
+	return future
+}
+
+func (t *turns) callNext() {
+	if !t.called && len(t.queue) > 0 && t.queue[0].come != nil {
+		t.called = true
+		t.signal(t.queue[0].workflow)
+	}
+}
+
+func idOf(ctx workflow.Context) string { return workflow.GetInfo(ctx).WorkflowExecution.ID }
