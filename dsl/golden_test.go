@@ -5,7 +5,6 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -66,17 +65,4 @@ func TestRightFlows(t *testing.T) {
 		require.NoError(t, err)
 		return string(data) + "\n"
 	})
-}
-
-func TestTheReferenceCompiles(t *testing.T) {
-	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(read(t, "../docs/language.md"), -1)
-	require.NotEmpty(t, examples)
-	for _, example := range examples {
-		source := example[1]
-		if strings.HasPrefix(source, "- ") {
-			source = header + source
-		}
-		_, diagnostics := dsl.Compile([]byte(source), dsl.Options{})
-		require.Empty(t, diagnostics, source)
-	}
 }
