@@ -9,8 +9,10 @@ import (
 	"regexp"
 
 	"github.com/reachflow/reachflow/a2a/serve"
+	"github.com/reachflow/reachflow/internal/budgets"
 	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/files"
+	"github.com/reachflow/reachflow/internal/outbound"
 	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/internal/questions"
 	"github.com/reachflow/reachflow/internal/runs"
@@ -36,6 +38,8 @@ type Config struct {
 	Store     Store
 	// Secrets encrypts push configs. If it has no master key, they are stored as they came.
 	Secrets *secrets.Secrets
+	// Tokens reads the call token that ties a message to a run.
+	Tokens *budgets.Tokens
 	// PushToLoopback lets notifications go to the server's own machine.
 	PushToLoopback bool
 	// Stopping ends when the server begins to stop. Watches then end, so that their callers go to another replica.
@@ -45,13 +49,13 @@ type Config struct {
 
 // Gateway is safe for concurrent use, and any number may share a store.
 type Gateway struct {
-	c         Config
-	callbacks callbacks
+	c     Config
+	guard outbound.Guard
 }
 
 // New makes a Gateway.
 func New(c Config) *Gateway {
-	return &Gateway{c: c, callbacks: callbacks{loopback: c.PushToLoopback}}
+	return &Gateway{c: c, guard: outbound.Guard{Loopback: c.PushToLoopback}}
 }
 
 // agent is the serve.Service of one flow or one skill.

@@ -11,6 +11,7 @@ import (
 	"github.com/reachflow/reachflow/dsl"
 	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/files"
+	"github.com/reachflow/reachflow/internal/outbound"
 )
 
 func TestAMessageFillsAFlowsInput(t *testing.T) {
@@ -63,7 +64,7 @@ func TestWhereNotificationsMayGo(t *testing.T) {
 		"http://127.0.0.1/": false, "http://[::ffff:127.0.0.1]/": false, "http://0.0.0.0/": false, "http://169.254.7.7/": false,
 		"http://[fe80::1%25eth0]/": false, "http://[fd00:ec2::7]/": false, "ftp://hooks.example/": false, "hooks.example": false,
 	} {
-		require.Equal(t, allowed, callbacks{}.checkURL(address) == nil, address)
+		require.Equal(t, allowed, outbound.Guard{}.CheckURL(address) == nil, address)
 	}
-	require.NoError(t, callbacks{loopback: true}.checkURL("http://127.0.0.1:1/"))
+	require.NoError(t, outbound.Guard{Loopback: true}.CheckURL("http://127.0.0.1:1/"))
 }

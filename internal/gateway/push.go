@@ -10,7 +10,7 @@ import (
 )
 
 // CheckPush implements serve.Service.
-func (a *agent) CheckPush(p serve.Push) error { return a.callbacks.checkURL(p.URL) }
+func (a *agent) CheckPush(p serve.Push) error { return a.guard.CheckURL(p.URL) }
 
 // SetPush implements serve.Service.
 func (a *agent) SetPush(ctx context.Context, p serve.Push) error {

@@ -1,4 +1,6 @@
-package gateway
+// Package outbound sends notifications to the URLs that callers name, and keeps
+// them from the server's own machine and link.
+package outbound
 
 import (
 	"fmt"
@@ -10,10 +12,18 @@ import (
 	"time"
 
 	"github.com/reachflow/reachflow/internal/fault"
+	"github.com/reachflow/reachflow/internal/plan"
 )
 
-// deliveryTimeout bounds one notification.
-const deliveryTimeout = 10 * time.Second
+const (
+	// timeout bounds one notification.
+	timeout = 10 * time.Second
+	// ClaimTime is how long a notification waits for a replica that died with it.
+	ClaimTime = 3 * timeout
+)
+
+// Redelivery spreads the tries of one notification over about five hours.
+var Redelivery = plan.Retry{Attempts: 40, MaxBackoff: plan.Duration(10 * time.Minute)}
 
 // cloudServices holds the addresses at which clouds serve a machine's own credentials, outside the link-local ranges.
 var cloudServices = []netip.Prefix{
@@ -21,12 +31,12 @@ var cloudServices = []netip.Prefix{
 	netip.MustParsePrefix("100.100.100.200/32"), netip.MustParsePrefix("168.63.129.16/32"),
 }
 
-// callbacks says where notifications may go. Their URLs are the only addresses that a mere caller can make a server dial.
-type callbacks struct{ loopback bool }
+// Guard says where notifications may go. Their URLs are the only addresses that a mere caller can make a server dial.
+type Guard struct{ Loopback bool }
 
-func (c callbacks) checkAddress(ip netip.Addr) error {
+func (g Guard) checkAddress(ip netip.Addr) error {
 	ip = ip.Unmap().WithZone("")
-	allowed := ip.IsGlobalUnicast() || ip.IsLoopback() && c.loopback
+	allowed := ip.IsGlobalUnicast() || ip.IsLoopback() && g.Loopback
 	for _, prefix := range cloudServices {
 		allowed = allowed && !prefix.Contains(ip)
 	}
@@ -36,29 +46,29 @@ func (c callbacks) checkAddress(ip netip.Addr) error {
 	return nil
 }
 
-// checkURL refuses at once what it can. A name is checked each time it is dialed.
-func (c callbacks) checkURL(address string) error {
+// CheckURL refuses at once what it can. A name is checked each time it is dialed.
+func (g Guard) CheckURL(address string) error {
 	u, err := url.Parse(address)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
-		return fault.Invalid.Errorf("a push config's url must be like https://HOST/PATH")
+		return fault.Invalid.Errorf("the URL for notifications must be like https://HOST/PATH")
 	}
 	if ip, err := netip.ParseAddr(u.Hostname()); err == nil {
-		return c.checkAddress(ip)
+		return g.checkAddress(ip)
 	}
 	return nil
 }
 
-// client uses no proxy, so that the address checked is the one reached.
-func (c callbacks) client() *http.Client {
+// Client uses no proxy, so that the address checked is the one reached.
+func (g Guard) Client() *http.Client {
 	dialer := &net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
 		to, err := netip.ParseAddrPort(address)
 		if err != nil {
 			return fmt.Errorf("reading the address %q: %w", address, err)
 		}
-		return c.checkAddress(to.Addr())
+		return g.checkAddress(to.Addr())
 	}}
 	return &http.Client{
-		Timeout:   deliveryTimeout,
+		Timeout:   timeout,
 		Transport: &http.Transport{DialContext: dialer.DialContext, IdleConnTimeout: time.Minute, MaxIdleConns: 100},
 	}
 }
