@@ -39,6 +39,7 @@ type Trigger struct {
 	Input        json.RawMessage `json:"input,omitempty"`
 	Version      int             `json:"version,omitempty" minimum:"1" maximum:"2147483647" doc:"Default: the current version."`
 	Conversation string          `json:"conversation,omitempty" doc:"An id of up to 255 bytes. Over the runs that share it, each agent keeps its context and its instance."`
+	CallbackURL  string          `json:"callback_url,omitempty" doc:"Gets a signed POST when the run waits for a person, and when it ends."`
 }
 
 // Run is one execution of a flow.
@@ -109,6 +110,7 @@ type Attempt struct {
 	EndedAt   time.Time `json:"ended_at,omitzero"`
 	Error     *Failure  `json:"error,omitempty"`
 	Warnings  []string  `json:"warnings,omitempty" doc:"How the input or the answer missed a contract whose validation is warn."`
+	Cached    bool      `json:"cached,omitempty" doc:"The answer came from the cache, and no agent was called."`
 }
 
 // Event is one change in a run. The stream ends after the run's own last event.

@@ -11,6 +11,7 @@ import (
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/reachflow/reachflow/internal/planner"
 	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/workflows"
 )
@@ -64,6 +65,8 @@ func (c Config) Register(runs, calls Registrar) {
 	add(runs, protocol.EventActivity, c.Events.Take)
 	add(runs, protocol.EnterActivity, c.Groups.Enter)
 	add(runs, protocol.LeaveActivity, c.Groups.Leave)
+	add(runs, protocol.PlanActivity, planner.Planner{Values: c.Values, Contract: c.Dispatcher.Contract}.Check)
+	add(runs, protocol.GrantActivity, c.Dispatcher.Grant)
 	add(calls, protocol.CallActivity, c.call)
 	add(calls, protocol.WatchActivity, c.watch)
 	add(calls, protocol.CancelActivity, c.Dispatcher.Cancel)

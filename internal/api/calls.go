@@ -15,11 +15,12 @@ import (
 
 // failureStatus holds the failures that are not a 502. None is a 503, which is kept for the server's own outages.
 var failureStatus = map[plan.ErrorType]int{
-	plan.NoAgent:      http.StatusNotFound,
-	plan.InvalidInput: http.StatusUnprocessableEntity,
-	plan.TooLarge:     http.StatusRequestEntityTooLarge,
-	plan.RateLimited:  http.StatusTooManyRequests,
-	plan.Timeout:      http.StatusGatewayTimeout,
+	plan.NoAgent:        http.StatusNotFound,
+	plan.InvalidInput:   http.StatusUnprocessableEntity,
+	plan.TooLarge:       http.StatusRequestEntityTooLarge,
+	plan.RateLimited:    http.StatusTooManyRequests,
+	plan.BudgetExceeded: http.StatusPaymentRequired,
+	plan.Timeout:        http.StatusGatewayTimeout,
 }
 
 func (s *server) routeCalls() {
@@ -32,6 +33,7 @@ func (s *server) routeCalls() {
 func (s *server) callSkill(ctx context.Context, in *struct {
 	InNamespace
 	Skill string `path:"id" maxLength:"400" doc:"SKILL or SKILL@VERSION."`
+	Token string `header:"Reachflow-Call-Token" doc:"The callToken that the calling agent was given. It ties this call to that run and its limits."`
 	Body  *client.Call
 }) (*reply[client.Answer], error) {
 	call := cmp.Or(in.Body, &client.Call{})
@@ -40,6 +42,7 @@ func (s *server) callSkill(ctx context.Context, in *struct {
 	}
 	answer, err := s.call(ctx, in.origin(), dispatch.Request{
 		Skill: in.Skill, With: call.With, Text: call.Text, Files: call.Files, Agent: call.Agent, Tags: call.Tags,
+		Tie: s.Dispatcher.Tie(in.origin().Namespace, in.Token),
 	})
 	if failure, ok := errors.AsType[*plan.Error](err); ok {
 		// With the database down, nobody can say that the skill is unknown.

@@ -22,7 +22,7 @@ func (s *server) call(ctx context.Context, o protocol.Origin, r dispatch.Request
 	if err != nil {
 		return answer, err
 	}
-	run, err := s.Runs.Start(ctx, runs.Trigger{Origin: o, Flow: runs.CallFlow(r.Skill), Input: input})
+	run, err := s.Runs.Start(ctx, runs.Trigger{Origin: o, Flow: runs.CallFlow(r.Skill), Input: input, Tie: r.Tie})
 	if err != nil {
 		return answer, err
 	}

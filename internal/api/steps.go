@@ -84,7 +84,7 @@ func showStep(r protocol.StepRecord) client.Step {
 	for i, a := range r.Attempts {
 		attempts[i] = client.Attempt{
 			Number: a.Number, Agent: a.Agent, Instance: a.Instance, TaskID: a.TaskID,
-			StartedAt: a.StartedAt, EndedAt: a.EndedAt, Error: showFailure(a.Error), Warnings: a.Warnings,
+			StartedAt: a.StartedAt, EndedAt: a.EndedAt, Error: showFailure(a.Error), Warnings: a.Warnings, Cached: a.Cached,
 		}
 	}
 	return client.Step{

@@ -16,6 +16,7 @@ import (
 
 	"github.com/reachflow/reachflow/a2a"
 	"github.com/reachflow/reachflow/internal/api"
+	"github.com/reachflow/reachflow/internal/budgets"
 	"github.com/reachflow/reachflow/internal/discovery"
 	"github.com/reachflow/reachflow/internal/dispatch"
 	"github.com/reachflow/reachflow/internal/files"
@@ -66,6 +67,7 @@ type App struct {
 	secrets    *secrets.Secrets
 	peers      *peer.Resolver
 	files      *files.Files
+	tokens     *budgets.Tokens
 	dispatcher *dispatch.Dispatcher
 	ranker     *textsearch.Ranker
 	discovery  *discovery.Discovery
@@ -111,7 +113,11 @@ func Open(ctx context.Context, c Config) (_ *App, err error) {
 		return nil, err
 	}
 	a.openShared()
+	if a.tokens, err = budgets.OpenTokens(ctx, a.store); err != nil {
+		return nil, err
+	}
 	a.dispatcher = dispatch.New(dispatch.Config{
+		Budgets: budgets.New(a.store), Tokens: a.tokens,
 		Registry: a.registry, Agents: a.agents, Peers: a.peers, Values: a.values, Files: a.files,
 		Builtins: append(a.discovery.Builtins(), a.shared.memory.Builtins()...),
 		Store:    a.store, Limits: limits.New(a.store), PublicURL: c.PublicURL, ParkAfter: c.ParkAfter, Log: c.Log,

@@ -15,10 +15,9 @@ import (
 
 // newGateway lets notifications go to loopback only from a server that nobody else can reach.
 func (a *App) newGateway(stopping context.Context, listening net.Addr, r *runs.Service, q *questions.Service) *gateway.Gateway {
-	tcp, _ := listening.(*net.TCPAddr)
 	return gateway.New(gateway.Config{
-		Runs: r, Questions: q, Registry: a.registry, Values: a.values, Files: a.files, Store: a.store, Secrets: a.secrets,
-		PushToLoopback: tcp != nil && tcp.IP.IsLoopback(), Stopping: stopping, Log: a.config.Log,
+		Runs: r, Questions: q, Registry: a.registry, Values: a.values, Files: a.files, Store: a.store, Secrets: a.secrets, Tokens: a.tokens,
+		PushToLoopback: onLoopback(listening), Stopping: stopping, Log: a.config.Log,
 	})
 }
 

@@ -28,6 +28,8 @@ type attempt struct {
 	task      a2a.Task
 	outcome   protocol.Outcome
 	holdsSlot bool
+	// late tells that the attempt looks at a message sent earlier, and so lacks its input.
+	late bool
 
 	// contract is nil until it is needed, and misfit is what judge made of the answer.
 	contract *plan.Contract
@@ -39,7 +41,7 @@ func (d *Dispatcher) newAttempt(call protocol.Call) *attempt {
 	a := &attempt{Config: d.c, call: call, outcome: protocol.Outcome{StartedAt: time.Now().UTC()}}
 	a.message = a2a.Message{
 		ID: uuid.NewString(), Skill: call.Route.Skill, Version: call.Route.Version,
-		OperationID: call.Key, Caller: call.Run.Caller, Findable: a.once(),
+		OperationID: call.Key, Caller: call.Run.Caller, Findable: a.once(), CallToken: a.Tokens.Issue(call),
 	}
 	if t := call.Task; t != nil {
 		a.message.TaskID, a.message.ContextID, a.message.Answers = t.ID, t.ContextID, t.Question
@@ -53,6 +55,10 @@ func (d *Dispatcher) newAttempt(call protocol.Call) *attempt {
 // means that there is no outcome yet, and that it must be repeated.
 func (d *Dispatcher) Call(ctx context.Context, call protocol.Call, repeated bool) (protocol.Outcome, error) {
 	a := d.newAttempt(call)
+	if a.recall(ctx) {
+		a.leave(ctx) // a lost worker may have taken a slot
+		return a.outcome, nil
+	}
 	err := a.begin(ctx, repeated)
 	if err == nil {
 		err = a.settle(ctx)
@@ -75,7 +81,8 @@ func (a *attempt) begin(ctx context.Context, repeated bool) error {
 		return err
 	}
 	failure := a.start(ctx)
-	if failure == nil || fault.Passing(failure) || !a.once() {
+	// An attempt that a limit has refused stays open, to be made again after a grant.
+	if failure == nil || fault.Passing(failure) || !a.once() || a.outcome.Exceeded != nil {
 		return failure
 	}
 	// The other worker may only be stalled, and must not send what this one reports as not sent.
@@ -114,6 +121,9 @@ func (a *attempt) deliver(ctx context.Context) (err error) {
 	verdict := givenUp()
 	defer func() { lease.Done(verdict) }()
 	if err := a.vetInput(lease.Contract); err != nil {
+		return err
+	}
+	if err := a.reserve(ctx); err != nil {
 		return err
 	}
 	a.outcome.StartedAt = time.Now().UTC()

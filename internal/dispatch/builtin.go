@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
@@ -24,12 +25,27 @@ func (c Config) builtin(skill string) *Builtin {
 	return nil
 }
 
+// builtinAt finds "SKILL" or "SKILL@VERSION".
+func (c Config) builtinAt(skill string) *Builtin {
+	name, version, _ := strings.Cut(skill, "@")
+	if b := c.builtin(name); b != nil && (version == "" || version == b.Contract.Version) {
+		return b
+	}
+	return nil
+}
+
 // CallBuiltin is Call for a route that is Builtin.
 func (d *Dispatcher) CallBuiltin(ctx context.Context, call protocol.Call) (protocol.Outcome, error) {
 	a := d.newAttempt(call)
+	if a.recall(ctx) {
+		return a.outcome, nil
+	}
 	err := a.start(ctx)
 	if err == nil {
 		err = a.keepAnswer(ctx)
+	}
+	if err == nil {
+		a.remember(ctx)
 	}
 	return a.conclude(err)
 }

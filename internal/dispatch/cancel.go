@@ -23,6 +23,7 @@ const (
 // canceled. An error means that it must be repeated.
 func (d *Dispatcher) Cancel(ctx context.Context, call protocol.Call) (protocol.Outcome, error) {
 	a := d.newAttempt(call)
+	a.late = true
 	sent, err := a.Store.CloseSend(ctx, a.sendRecord())
 	switch {
 	case call.Task != nil:

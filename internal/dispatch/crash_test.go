@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/internal/budgets"
 	"github.com/reachflow/reachflow/internal/dispatch"
 	"github.com/reachflow/reachflow/internal/files"
 	"github.com/reachflow/reachflow/internal/limits"
@@ -35,7 +36,8 @@ type bank struct {
 	payments atomic.Int32
 	release  func()
 	// endpoint is for registering more instances of the agent.
-	endpoint json.RawMessage
+	endpoint  json.RawMessage
+	parkAfter time.Duration
 }
 
 func newBank(t *testing.T) *bank {
@@ -104,6 +106,7 @@ func (b *bank) worker(t *testing.T, diesAt string) *dispatch.Dispatcher {
 	return dispatch.New(dispatch.Config{
 		Registry: b.registry, Agents: a2a.NewClient(a2a.ClientOptions{Transport: w}), Peers: peer.New(vault),
 		Values: values.New(b.store), Files: files.New(b.store, ""), Store: w, Limits: limits.New(b.store), Log: slog.New(slog.DiscardHandler),
+		Budgets: budgets.New(b.store), ParkAfter: b.parkAfter,
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/reachflow/reachflow/internal/budgets"
 	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/files"
 	"github.com/reachflow/reachflow/internal/plan"
@@ -27,6 +28,8 @@ type Request struct {
 	Text  string
 	// Files is a file or a list of them.
 	Files json.RawMessage
+	// Tie is that of the call token which came with the request.
+	Tie budgets.Tie
 }
 
 // Answer is what an agent gave for a Request.
@@ -54,7 +57,7 @@ func (d *Dispatcher) Direct(ctx context.Context, o protocol.Origin, r Request) (
 	}
 	retry := plan.Retry{Attempts: plan.DefaultCallAttempts}
 	call := protocol.Call{
-		Run: protocol.RunRef{Origin: o}, Key: uuid.NewString(), Route: routed.Route,
+		Run: protocol.RunRef{Origin: o}, Key: uuid.NewString(), Route: routed.Route, Budgets: r.Tie.Budgets, Serves: r.Tie.Serves,
 		With: protocol.Value{Data: r.With}, Text: protocol.Value{Data: text}, Files: protocol.Value{Data: r.Files},
 	}
 	for call.Attempt = 1; ; call.Attempt++ {

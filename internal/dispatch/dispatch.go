@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/internal/budgets"
 	"github.com/reachflow/reachflow/internal/files"
 	"github.com/reachflow/reachflow/internal/limits"
 	"github.com/reachflow/reachflow/internal/peer"
@@ -22,6 +23,7 @@ import (
 type Store interface {
 	SendStore
 	ThreadStore
+	AnswerStore
 	// NoteProgress adds what an agent says of its work to the run's events.
 	NoteProgress(ctx context.Context, run protocol.RunRef, path, agent, text string) error
 	// NoteAttempt shows an attempt that is in flight on its step.
@@ -41,6 +43,9 @@ type Config struct {
 	Store    Store
 	Limits   *limits.Limits
 	Builtins []Builtin
+	// Budgets is needed only for calls that have some. With no Tokens, messages carry no call token.
+	Budgets *budgets.Budgets
+	Tokens  *budgets.Tokens
 	// PublicURL is where agents send push notifications. With none, parked tasks are only polled.
 	PublicURL string
 	// ParkAfter is DefaultParkAfter if zero.

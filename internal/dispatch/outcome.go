@@ -142,6 +142,9 @@ func (a *attempt) refused(e *a2a.Error) *plan.Error {
 // end concludes a call to an agent. Only a task that is still at work keeps its slot.
 func (a *attempt) end(ctx context.Context, err error) (protocol.Outcome, error) {
 	outcome, err := a.conclude(err)
+	if a.pay(ctx); err == nil {
+		a.remember(ctx)
+	}
 	if err == nil && (outcome.Open == nil || outcome.Inquiry != nil) || !a.inRun() {
 		a.leave(ctx)
 	}

@@ -47,6 +47,7 @@ func (a *attempt) askForPushes(ctx context.Context) (bool, error) {
 // Watch looks once at a parked task. An error means that it must be repeated.
 func (d *Dispatcher) Watch(ctx context.Context, call protocol.Call) (protocol.Outcome, error) {
 	a := d.newAttempt(call)
+	a.late = true
 	if err := a.returnTo(ctx, call.Task.Agent, call.Task.Instance); err != nil {
 		return a.end(ctx, err)
 	}

@@ -10,28 +10,52 @@ import (
 	"github.com/reachflow/reachflow/registry"
 )
 
-// Route settles a call's version, zone, promises and timeout.
+// Route settles a call's version, zone, promises and timeout, and an ensemble's agents.
 func (d *Dispatcher) Route(ctx context.Context, namespace string, t protocol.Target) protocol.Routed {
-	name, version, _ := strings.Cut(t.Skill, "@")
-	if b := d.c.builtin(name); b != nil && (version == "" || version == b.Contract.Version) {
-		route := routeOf(t, b.Contract)
-		route.Builtin = true
-		return protocol.Routed{Route: route}
-	}
-	skill, err := d.c.Registry.Resolve(ctx, namespace, name, version)
+	contract, err := d.Contract(ctx, namespace, t.Skill)
 	if err != nil {
 		return protocol.Routed{Error: plan.AsError(err, plan.NoAgent)}
 	}
-	route := routeOf(t, skill.Contract)
+	route := routeOf(t, contract)
+	if route.Cache > 0 && !route.ReadOnly {
+		return protocol.Routed{Error: plan.Errorf(plan.Denied, "cache needs a skill that is known to be read-only, and %s@%s is not; remove cache from the step", route.Skill, route.Version)}
+	}
+	if route.Builtin = d.c.builtinAt(t.Skill) != nil; route.Builtin {
+		return protocol.Routed{Route: route}
+	}
+	agents := d.ensemble(namespace, want(route), t.Ensemble)
 	if route.Zone, route.Tag, err = d.c.Registry.Place(namespace, want(route)); err != nil {
 		return protocol.Routed{Error: plan.AsError(err, plan.NoAgent)}
 	}
-	return protocol.Routed{Route: route}
+	return protocol.Routed{Route: route, Agents: agents}
+}
+
+// Contract gives that of "SKILL" or "SKILL@VERSION", whether it is built in or registered.
+func (d *Dispatcher) Contract(ctx context.Context, namespace, skill string) (plan.Contract, error) {
+	if b := d.c.builtinAt(skill); b != nil {
+		return b.Contract, nil
+	}
+	name, version, _ := strings.Cut(skill, "@")
+	found, err := d.c.Registry.Resolve(ctx, namespace, name, version)
+	return found.Contract, err
+}
+
+// ensemble names up to size agents, each as the registry would pick it were those before it gone.
+func (d *Dispatcher) ensemble(namespace string, w registry.Want, size int) []string {
+	for len(w.NotAgents) < size {
+		lease, err := d.c.Registry.Pick(namespace, w)
+		if err != nil {
+			break
+		}
+		lease.Done(givenUp())
+		w.NotAgents = append(w.NotAgents, lease.Instance.Agent)
+	}
+	return w.NotAgents
 }
 
 func routeOf(t protocol.Target, c plan.Contract) protocol.Route {
 	route := protocol.Route{
-		Skill: c.Skill, Version: c.Version, Selector: t.Selector, Crowded: c.Concurrency > 0,
+		Skill: c.Skill, Version: c.Version, Selector: t.Selector, Crowded: c.Concurrency > 0, Cache: t.Cache,
 		Timeout:   cmp.Or(t.Timeout, c.Timeout, plan.Duration(plan.DefaultCallTimeout)),
 		ParseText: t.ParseText || !c.Output.IsZero(),
 	}

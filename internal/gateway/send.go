@@ -47,7 +47,9 @@ func (a *agent) start(ctx context.Context, m a2a.Message) (id string, err error)
 	if err != nil {
 		return "", err
 	}
-	run, err := a.c.Runs.Start(ctx, runs.Trigger{Origin: a.Origin, Flow: a.flow, Input: input, Key: key, Conversation: conversation})
+	run, err := a.c.Runs.Start(ctx, runs.Trigger{
+		Origin: a.Origin, Flow: a.flow, Input: input, Key: key, Conversation: conversation, Tie: a.c.Tokens.Read(a.Namespace, m.CallToken),
+	})
 	if err != nil {
 		return "", refusal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/reachflow/reachflow/internal/budgets"
 	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
@@ -33,6 +34,12 @@ type Trigger struct {
 	Key string
 	// Conversation, if set, makes each agent keep its context and instance over the runs that share it.
 	Conversation string
+	// Tie is that of the call token which came with the trigger.
+	Tie budgets.Tie
+	// CallbackURL, if set, is told when the run waits for a person and when it ends.
+	CallbackURL string
+
+	anyBody bool
 }
 
 // InputError refuses a run's input.
@@ -57,13 +64,9 @@ func (s *Service) Start(ctx context.Context, t Trigger) (Run, error) {
 	if len(t.Conversation) > maxConversationBytes {
 		return Run{}, fault.Invalid.Errorf("the conversation's id has %d bytes, and the limit is %d", len(t.Conversation), maxConversationBytes)
 	}
-	run := Run{Flow: t.Flow, Status: protocol.Running, Key: t.Key, Conversation: t.Conversation}
+	run := Run{Flow: t.Flow, Status: protocol.Running, Key: t.Key, Tie: t.Tie, Conversation: t.Conversation, CallbackURL: t.CallbackURL}
 	if t.Key != "" {
-		body := []any{t.Version, input}
-		if t.Conversation != "" {
-			body = append(body, t.Conversation)
-		}
-		asked, err := plan.Encode(body)
+		asked, err := plan.Encode(t.body(input))
 		if err != nil {
 			return Run{}, fmt.Errorf("encoding the input: %w", err)
 		}
@@ -185,5 +188,7 @@ func (s *Service) relaunch(ctx context.Context, run Run) error {
 }
 
 func (s *Service) launch(ctx context.Context, run Run, p *plan.Flow) error {
-	return s.c.Engine.Start(ctx, protocol.Start{Run: run.RunRef, Version: run.Version, Input: run.Input, Plan: p, Conversation: run.Conversation})
+	return s.c.Engine.Start(ctx, protocol.Start{
+		Run: run.RunRef, Version: run.Version, Input: run.Input, Plan: p, Conversation: run.Conversation, Budgets: run.Tie.Budgets, Serves: run.Tie.Serves,
+	})
 }

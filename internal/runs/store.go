@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/reachflow/reachflow/internal/budgets"
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
 )
@@ -35,6 +36,10 @@ type Run struct {
 	CleanupErrors []*plan.Error
 	// Conversation is the trigger's, if any.
 	Conversation string
+	// Tie is set in a run that another's agent has started with its call token.
+	Tie budgets.Tie
+	// CallbackURL is the trigger's. InsertRun keeps it for the callbacks, and it is never read back.
+	CallbackURL string
 	// Usage is what the run's calls have cost so far.
 	Usage protocol.Usage
 	// Key is the trigger's idempotency key, if any. It is unique for a flow in a namespace.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 
+	"github.com/reachflow/reachflow/internal/budgets"
 	"github.com/reachflow/reachflow/internal/fault"
 	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/internal/runs"
@@ -19,6 +20,7 @@ type request struct {
 	Digest       string         `json:"digest,omitempty"`
 	TraceID      string         `json:"trace_id,omitempty"`
 	Conversation string         `json:"conversation,omitempty"`
+	Tie          budgets.Tie    `json:"tie,omitzero"`
 }
 
 const (
@@ -31,6 +33,7 @@ func scanRun(row scanner) (r runs.Run, err error) {
 	var ending protocol.Ending
 	err = row.Scan(&r.ID, &r.Namespace, &r.Flow, &r.Status, &r.Begun, moment{&r.CreatedAt}, document{&asked}, document{&ending}, document{&r.Usage})
 	r.Caller, r.Version, r.Input, r.Key, r.Digest, r.TraceID = asked.Caller, asked.Version, asked.Input, asked.Key, asked.Digest, asked.TraceID
+	r.Tie = asked.Tie
 	r.Conversation, r.Output, r.Error, r.EndedAt = asked.Conversation, ending.Output, ending.Error, ending.At
 	r.Labels, r.CleanupErrors = ending.Labels, ending.CleanupErrors
 	return r, err
@@ -47,11 +50,14 @@ func (s *Store) InsertRun(ctx context.Context, r runs.Run) (stored runs.Run, cre
 			ON CONFLICT (namespace, flow, idempotency_key) WHERE idempotency_key IS NOT NULL DO UPDATE SET begun = runs.begun
 			RETURNING`+runColumns,
 			r.ID, r.Namespace, r.Flow, r.Key, string(cmp.Or(r.Status, protocol.Running)), r.Begun, orNow(r.CreatedAt),
-			document{request{r.Caller, r.Version, r.Input, r.Key, r.Digest, r.TraceID, r.Conversation}}))
+			document{request{r.Caller, r.Version, r.Input, r.Key, r.Digest, r.TraceID, r.Conversation, r.Tie}}))
 		if err != nil || stored.ID != r.ID {
 			return err
 		}
 		created = true
+		if err := insertCallback(q, r); err != nil {
+			return err
+		}
 		return insertEvents(q, r.RunRef, 0, []event{{At: stored.CreatedAt, Status: stored.Status}})
 	})
 	return stored, created && err == nil, err
