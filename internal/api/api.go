@@ -13,10 +13,12 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/reachflow/reachflow/a2a"
+	"github.com/reachflow/reachflow/internal/callbacks"
 	"github.com/reachflow/reachflow/internal/discovery"
 	"github.com/reachflow/reachflow/internal/dispatch"
 	"github.com/reachflow/reachflow/internal/events"
 	"github.com/reachflow/reachflow/internal/files"
+	"github.com/reachflow/reachflow/internal/hooks"
 	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/internal/questions"
 	"github.com/reachflow/reachflow/internal/runs"
@@ -46,6 +48,8 @@ type Config struct {
 	Values     *values.Values
 	Secrets    *secrets.Secrets
 	Files      *files.Files
+	Hooks      hooks.Service
+	Callbacks  callbacks.Service
 	Checks     Checks
 	// Zones may be nil, if this process reaches every agent.
 	Zones Zones
@@ -78,6 +82,7 @@ func New(c Config) http.Handler {
 
 	s.routeFlows()
 	s.routeRuns()
+	s.routeHooks()
 	s.routeSteps()
 	s.routeEvents()
 	s.routeSendEvent()

@@ -50,7 +50,7 @@ func front(mux *http.ServeMux) http.Handler {
 		}
 		r.URL.RawQuery = strings.Join(parameters, "&")
 		// Each other route takes one format, and curl calls every body a form.
-		if pattern != uploadPattern {
+		if pattern != uploadPattern && pattern != hookPattern {
 			r.Header.Set("Content-Type", "application/json")
 		}
 		mux.ServeHTTP(w, r)

@@ -79,6 +79,10 @@ func (s *server) startRun(ctx context.Context, in *struct {
 	trigger := runs.Trigger{Origin: in.origin(), Flow: in.Name, Key: in.Key}
 	if in.Body != nil {
 		trigger.Version, trigger.Input, trigger.Conversation = in.Body.Version, in.Body.Input, in.Body.Conversation
+		trigger.CallbackURL = in.Body.CallbackURL
+	}
+	if err := s.checkCallback(ctx, in.Namespace, trigger.CallbackURL); err != nil {
+		return nil, err
 	}
 	run, err := s.Runs.Start(ctx, trigger)
 	if err != nil {

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/reachflow/reachflow/internal/api"
+	"github.com/reachflow/reachflow/internal/hooks"
 	"github.com/reachflow/reachflow/internal/questions"
-	"github.com/reachflow/reachflow/internal/runs"
 	"github.com/reachflow/reachflow/internal/settings"
 )
 
@@ -26,18 +26,19 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	service := runs.New(runs.Config{
-		Flows: a.store, Runs: a.store, Engine: runs.Temporal{Client: a.temporal},
-		Values: a.values, Registry: a.registry, Log: a.config.Log,
-	})
+	service := a.newRuns()
+	reconciling.Go(func() { a.newSchedules(service).KeepAligned(ctx) })
 	reconciling.Go(func() { service.KeepReconciled(ctx) })
 	reconciling.Go(func() { a.keepSwept(ctx) })
 	asked := questions.New(questions.Config{Store: a.store, Engine: questions.Temporal{Client: a.temporal}, Values: a.values, Log: a.config.Log})
-	handler := api.New(api.Config{
+	rest := api.Config{
 		Runs: service, Questions: asked, Registry: a.registry, Agents: a.agents, Dispatcher: a.dispatcher, Values: a.values,
 		Secrets: a.secrets, Files: a.files, Zones: a.zones(), Discovery: a.discovery, Events: a.shared.events,
+		Hooks: hooks.Service{Flows: a.store, Runs: service, Secrets: a.secrets}, Callbacks: a.newCallbacks(listener.Addr()),
 		Checks: a.checks(), TemporalURL: a.temporalURL, Stopping: ctx, Version: settings.Version(), Log: a.config.Log,
-	})
+	}
+	reconciling.Go(func() { rest.Callbacks.KeepDelivering(ctx, api.CallbackBody(rest)) })
+	handler := api.New(rest)
 	door := a.newGateway(ctx, listener.Addr(), service, asked)
 	reconciling.Go(func() { door.KeepDelivering(ctx) })
 	handler = a.withGateway(door, handler)

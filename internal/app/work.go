@@ -19,6 +19,7 @@ func (a *App) Work(ctx context.Context) error {
 		Subflow: runs.Subflows{Plan: a.store.RunPlan, Values: a.values}.Admit,
 	})
 	workers.Extend(a.takeErrands)
+	workers.Extend(a.takeFirings)
 	if err := workers.Start(); err != nil {
 		return err
 	}
