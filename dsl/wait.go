@@ -2,9 +2,12 @@ package dsl
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/reachflow/reachflow/internal/yamltree"
 )
+
+const maxEventName = 200
 
 var waitKeys = vocabulary{of: "wait", known: []string{"event"}}
 
@@ -29,7 +32,9 @@ func (c *compiler) parseEvent(n *yamltree.Node, s *step) {
 	case name == nil && len(meant) == 0:
 		c.errorf(n.Position, "wait takes a duration, like 30s, or {event: NAME}")
 	case name != nil && name.Kind == yamltree.String && !strings.Contains(name.Text, opener):
-		c.checkName(name, "an event")
+		if strings.TrimSpace(name.Text) == "" || utf8.RuneCountInString(name.Text) > maxEventName {
+			c.errorf(name.Position, "an event needs a name that is not blank, of at most %d characters", maxEventName)
+		}
 	}
 	s.Event = c.text(name, "event", s)
 }
