@@ -18,6 +18,7 @@ var failureStatus = map[plan.ErrorType]int{
 	plan.NoAgent:        http.StatusNotFound,
 	plan.InvalidInput:   http.StatusUnprocessableEntity,
 	plan.TooLarge:       http.StatusRequestEntityTooLarge,
+	plan.Conflict:       http.StatusConflict,
 	plan.RateLimited:    http.StatusTooManyRequests,
 	plan.BudgetExceeded: http.StatusPaymentRequired,
 	plan.Timeout:        http.StatusGatewayTimeout,
