@@ -20,6 +20,8 @@ const (
 	caller       = "schedule"
 )
 
+var matchedTime = temporal.NewSearchAttributeKeyTime("TemporalScheduledStartTime")
+
 // Firing is the input of the workflow that a Schedule starts.
 type Firing struct {
 	Namespace string `json:"namespace"`
@@ -38,16 +40,17 @@ func (s Service) fire(ctx workflow.Context, f Firing) (run string, err error) {
 		ScheduleToCloseTimeout: lateness, StartToCloseTimeout: 30 * time.Second,
 		RetryPolicy: &temporal.RetryPolicy{MaximumInterval: 15 * time.Second},
 	})
+	matched, _ := workflow.GetTypedSearchAttributes(ctx).GetTime(matchedTime)
 	// Temporal ends the workflow's id with the time that was matched.
-	err = workflow.ExecuteLocalActivity(ctx, s.startRun, f, workflow.GetInfo(ctx).WorkflowExecution.ID).Get(ctx, &run)
+	err = workflow.ExecuteLocalActivity(ctx, s.startRun, f, workflow.GetInfo(ctx).WorkflowExecution.ID, matched).Get(ctx, &run)
 	return run, err
 }
 
 // startRun starts nothing for a Schedule that the flow has dropped and Temporal still has.
-func (s Service) startRun(ctx context.Context, f Firing, occasion string) (string, error) {
+func (s Service) startRun(ctx context.Context, f Firing, occasion string, matched time.Time) (string, error) {
 	version, current, err := s.current(ctx, f.Namespace, f.Flow)
 	schedule, kept := current[f.Schedule]
-	if !kept {
+	if !kept || isStray(schedule, matched) {
 		return "", err
 	}
 	run, err := s.Runs.Start(ctx, runs.Trigger{

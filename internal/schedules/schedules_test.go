@@ -82,9 +82,19 @@ func TestADroppedScheduleStartsNothing(t *testing.T) {
 	fire := Firing{Schedule: w.record.IDs[0]}
 	for _, cron := range []string{"@daily", "@hourly"} {
 		w.activate(cron)
-		_, err := w.service().startRun(t.Context(), fire, "noon")
+		_, err := w.service().startRun(t.Context(), fire, "noon", time.Time{})
 		require.NoError(t, err)
 		require.Len(t, w.started, 1)
 	}
 	require.Equal(t, 2, w.started[0].Version)
+}
+
+func TestOnlyAnUnnamedHourIsStray(t *testing.T) {
+	firstPass := time.Date(2030, 10, 27, 0, 30, 0, 0, time.UTC) // 02:30 CEST
+	for cron, want := range map[string]bool{"30 1 * * *": true, "30 1,2 * * *": false, "30 * * * *": false, "0 9 * * *": false} {
+		schedule := plan.Schedule{Cron: cron, Timezone: "Europe/Berlin"}
+		require.Equal(t, want, isStray(schedule, firstPass), cron)
+		require.False(t, isStray(schedule, firstPass.Add(-time.Hour)), cron)
+		require.False(t, isStray(schedule, firstPass.AddDate(0, 0, -1)), "a trigger by hand on another day")
+	}
 }
