@@ -2,6 +2,7 @@ package flowtest
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ type condition struct {
 func (c condition) holds(facts map[string]any, now time.Time) (bool, error) {
 	v, err := c.template.EvalLarge(facts, now)
 	if err != nil {
-		return false, fmt.Errorf("%s", strings.TrimPrefix(plan.AsError(err, plan.Expression).Message, braced(c.source)+": "))
+		return false, errors.New(strings.TrimPrefix(plan.AsError(err, plan.Expression).Message, braced(c.source)+": "))
 	}
 	holds, ok := v.(bool)
 	if !ok {
@@ -102,7 +103,7 @@ func (w *world) judge() Result {
 			}
 		}
 		if e := result.Error; e != nil && len(missed) > 0 {
-			missed[len(missed)-1] += fmt.Sprintf("\nthe run ended at %s with %v", cmp.Or(e.Step, "no step"), e)
+			missed[len(missed)-1] += fmt.Sprintf("\n%s ended with %v", cmp.Or(e.Step, "the run"), e)
 		}
 	}
 	result.Failures = slices.Concat(w.strayMocks(), w.failures, missed)

@@ -60,36 +60,31 @@ func (o *outbound) ExecuteActivity(ctx workflow.Context, name string, args ...an
 }
 
 func (o *outbound) ExecuteLocalActivity(ctx workflow.Context, name string, args ...any) workflow.Future {
-	future, settle := workflow.NewFuture(ctx)
-	if ctx.Err() != nil {
-		settle.SetError(ctx.Err())
-		return future
-	}
 	if o.w.ctx.Err() != nil {
 		o.w.stopf("%v", o.w.ctx.Err())
 	}
-	if o.w.stopped {
+	if ctx.Err() != nil || o.w.stopped {
+		future, settle := workflow.NewFuture(ctx)
+		if !o.w.stopped {
+			settle.SetError(ctx.Err())
+		}
 		return future
 	}
 	delay, finish := o.w.begin(ctx, name, args[0])
-	over := o.w.after(ctx, delay)
-	workflow.Go(ctx, func(ctx workflow.Context) {
-		if err := workflow.Await(ctx, over.IsReady); err != nil || ctx.Err() != nil {
-			settle.SetError(ctx.Err())
-		} else if result, err := finish(); err != nil {
+	return o.w.alarms.timer(ctx, delay, func() any {
+		result, err := finish()
+		if err != nil {
 			o.w.stopf("the test could not do the activity %q: %v", name, err)
-		} else {
-			settle.SetValue(result)
 		}
+		return result
 	})
-	return future
 }
 
-func (w *world) after(ctx workflow.Context, delay time.Duration) workflow.Future {
-	if delay > 0 {
-		return workflow.NewTimer(ctx, delay)
+func (o *outbound) NewTimerWithOptions(ctx workflow.Context, d time.Duration, options workflow.TimerOptions) workflow.Future {
+	if d <= 0 {
+		return o.Next.NewTimerWithOptions(ctx, d, options)
 	}
-	return w.turns.take(ctx)
+	return o.w.alarms.timer(ctx, d, func() any { return nil })
 }
 
 // begin starts an activity, whose result finish gives after the delay.

@@ -57,6 +57,9 @@ func (r *reader) mocks(n *yamltree.Node) map[string][]*mock {
 
 func (r *reader) mock(entry *yamltree.Node) *mock {
 	m := &mock{line: entry.Line}
+	if entry.Kind == yamltree.Null {
+		return m
+	}
 	if entry.Get("answer") != nil {
 		m.role = forQuestion
 	} else if entry.Get("event") != nil {

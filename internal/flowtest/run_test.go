@@ -47,7 +47,7 @@ func TestAFailureSaysWhatItSaw(t *testing.T) {
 	for _, c := range []struct{ steps, mocks, expect, want string }{
 		{"[{set: [1, 2]}]", "{}", "len(output) == 3", "line 6: expected len(output) == 3\n  len(output) is 2\n  output is [1,2]"},
 		{"[{set: 1}]", "{}", "output", "it is 1, where true or false is wanted"},
-		{"[{id: no, fail: oh}]", "{}", "output == 1", "output is nil\nthe run ended at no with failed: oh"},
+		{"[{id: no, fail: oh}]", "{}", "output == 1", "output is nil\nno ended with failed: oh"},
 		{"[{set: 1}]", "{}", "len(calls.typo) == 0", "calls.typo is nil"},
 		{"[{call: a, optional: true}]", "{}", "true", "no mock answers the call to a at a"},
 		{"[{call: a, text: hi}]", `{a: {when: text == "ho"}}`, "true", `text is "hi"`},

@@ -6,7 +6,10 @@ import (
 	"go.temporal.io/sdk/workflow"
 )
 
-const turnSignal = "flowtest-turn"
+const (
+	turnSignal = "flowtest-turn"
+	shortQueue = 32
+)
 
 // turns orders what happens at one moment of virtual time: first come, first
 // served, over all the workflows of a run. Left to itself, Temporal's test
@@ -16,6 +19,7 @@ type turns struct {
 	queue  []*turn
 	// called tells that the workflow at the head of the queue has been signaled.
 	called bool
+	left   map[string]bool
 }
 
 type turn struct {
@@ -33,10 +37,8 @@ func (t *turns) join(ctx workflow.Context) (leave func()) {
 	lasting, _ := workflow.NewDisconnectedContext(ctx)
 	workflow.Go(lasting, func(ctx workflow.Context) {
 		for signals := workflow.GetSignalChannel(ctx, turnSignal); signals.Receive(ctx, nil); {
-			if t.called && t.queue[0].workflow == id {
-				t.queue[0].come.Set(nil, nil)
-				t.queue, t.called = t.queue[1:], false
-				t.callNext()
+			if t.called {
+				t.serve(id)
 			}
 		}
 	})
@@ -48,18 +50,32 @@ func (t *turns) join(ctx workflow.Context) (leave func()) {
 		_ = come.Get(lasting, nil)
 	}
 	return func() {
-		t.called = t.called && !its(t.queue[0])
+		t.left[id], t.called = true, t.called && !its(t.queue[0])
 		t.queue = slices.DeleteFunc(t.queue, its)
 		t.callNext()
 	}
 }
 
-// take joins the queue. The future is ready when all that was ahead has had its turn.
-func (t *turns) take(ctx workflow.Context) workflow.Future {
-	future, come := workflow.NewFuture(ctx)
-	t.queue = append(t.queue, &turn{idOf(ctx), come})
+// take joins the queue, unless the turn's workflow has ended.
+func (t *turns) take(next *turn) {
+	if !t.left[next.workflow] {
+		t.queue = append(t.queue, next)
+		t.callNext()
+	}
+}
+
+// serve gives the head of the queue its turn. Each costs a pass over all of the
+// workflow's coroutines, so a long queue is served all at once.
+func (t *turns) serve(id string) {
+	n := 1
+	if len(t.queue) > shortQueue {
+		n = len(t.queue)
+	}
+	for ; n > 0 && t.queue[0].workflow == id; n-- {
+		t.queue[0].come.Set(nil, nil)
+		t.queue, t.called = t.queue[1:], false
+	}
 	t.callNext()
-	return future
 }
 
 func (t *turns) callNext() {

@@ -72,7 +72,7 @@ func (w *world) event(ctx workflow.Context, wait protocol.EventWait) protocol.Ev
 
 // later does something after a delay, unless the workflow ends first.
 func (w *world) later(ctx workflow.Context, delay time.Duration, do func()) {
-	over := w.after(ctx, delay)
+	over := w.alarms.after(ctx, delay)
 	workflow.Go(ctx, func(ctx workflow.Context) {
 		if over.Get(ctx, nil) == nil {
 			do()

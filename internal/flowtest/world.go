@@ -41,6 +41,7 @@ type world struct {
 	ctx      context.Context
 	env      *testsuite.TestWorkflowEnvironment
 	turns    turns
+	alarms   alarms
 	values   *values.Values
 	budgets  *budgets.Budgets
 	builtins []dispatch.Builtin
@@ -98,6 +99,7 @@ func (w *world) interpret() {
 	w.env.SetStartWorkflowOptions(client.StartWorkflowOptions{ID: runID})
 	w.env.SetWorkerOptions(worker.Options{DeadlockDetectionTimeout: maxRealTime, Interceptors: []interceptor.WorkerInterceptor{&intercept{w: w}}})
 	w.env.RegisterDynamicWorkflow(workflows.Interpret, workflow.DynamicRegisterOptions{})
+	w.turns.left, w.alarms = map[string]bool{}, alarms{env: w.env, turns: &w.turns, armed: map[time.Time]bool{}}
 	w.turns.signal = func(id string) { _ = w.env.SignalWorkflowByID(id, turnSignal, nil) } // it fails only for a workflow that has ended
 
 	admitted := w.admit(w.library.main, w.input)

@@ -105,13 +105,11 @@ tests:
             - {id: a, skill: echo, with: {n: 1}}
     expect:
       - order == ["work.a", "work.b"] && output.b.n == 1
-  - name: a long list runs in pages
+  - name: over a thousand timers are due at once
     flow:
       steps:
-        - foreach: ${{ 1..2500 }}
-          steps:
-            - call: echo
-              with:
-                n: ${{ item }}
+        - foreach: ${{ 1..600 }}
+          concurrency: 600
+          steps: [{parallel: [{wait: 1s}, {wait: 1s}]}]
     expect:
-      - map(output, .n) == 1..2500 && run.usage.calls == 2500
+      - len(output) == 600 && run.elapsed < 2
