@@ -71,11 +71,17 @@ func (s scope) unwind(ctx workflow.Context, undos []undo) {
 		in := u.scope
 		in.cleanup, in.undos, in.retried = true, new([]undo), nil
 		if u.page.IsZero() {
-			s.reportCleanup(in.sequence(ctx, u.step.Compensate).failure)
+			s.reportCleanup(in.cleanUp(ctx, u.step.Compensate))
 		} else {
 			s.reportCleanup(in.child(ctx, protocol.Child{Site: protocol.Site{Path: in.path}, Step: u.step, Undo: u.page}).Error)
 		}
 	}
+}
+
+// cleanUp runs a compensation or a finally. It is a block of its own, which nothing undoes once it has succeeded.
+func (s scope) cleanUp(ctx workflow.Context, steps []*plan.Step) *plan.Error {
+	r, _ := s.guarded(ctx, func() result { return s.sequence(ctx, steps) })
+	return r.failure
 }
 
 // isOpen is false for a run that has told the store of its success. A cancel that

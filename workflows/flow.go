@@ -21,7 +21,7 @@ func (x *execution) flow(ctx workflow.Context) result {
 			return r
 		})
 	}
-	if failure := x.afterwards(r).sequence(lasting, x.Plan.Finally).failure; failure != nil && r.failure == nil {
+	if failure := x.afterwards(r).cleanUp(lasting, x.Plan.Finally); failure != nil && r.failure == nil {
 		return failed(failure)
 	} else if failure != nil {
 		x.reportCleanup(failure)

@@ -61,6 +61,8 @@ func (x *execution) items(ctx workflow.Context, page *protocol.Page) ([]result, 
 				return failed(failure), true
 			}
 			r := s.repetition(i).bind("index", leaf(i)).bind(x.step.Foreach.As, protocol.Tree{Value: item}).sequence(ctx, x.step.Steps)
+			// An item that did nothing must not win a race.
+			r.skipped = r.idle && x.step.Policy.Race > 0
 			return r, r.failure != nil
 		},
 	})

@@ -12,11 +12,13 @@ import (
 // result is what a step, or a list of steps, came to.
 type result struct {
 	skipped bool
-	output  protocol.Value
-	text    protocol.Value
-	files   protocol.Value
-	agent   string
-	usage   protocol.Usage
+	// idle marks a list in which every step was skipped.
+	idle   bool
+	output protocol.Value
+	text   protocol.Value
+	files  protocol.Value
+	agent  string
+	usage  protocol.Usage
 	// rejected is the output that a failure turned down.
 	rejected protocol.Value
 	// failure is set if the step did not succeed.

@@ -23,7 +23,7 @@ type execution struct {
 
 // sequence runs steps in order, and gives the result of the last one that ran.
 func (s scope) sequence(ctx workflow.Context, steps []*plan.Step) result {
-	var last result
+	last := result{idle: true}
 	for _, step := range steps {
 		r := s.execute(ctx, step)
 		if s.stops(ctx, step, r) {
