@@ -1,71 +1,17 @@
 package workflows_test
 
 import (
-	"cmp"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/goccy/go-yaml"
 	"github.com/stretchr/testify/require"
 
 	"github.com/reachflow/reachflow/internal/plan"
 	"github.com/reachflow/reachflow/internal/protocol"
 )
 
-// example is one behaviour of the language. What it leaves out is not checked, but for Error.
-type example struct {
-	Name     string
-	Flow     string
-	Input    map[string]any
-	Failures map[string][]plan.ErrorType
-	CancelAt time.Duration `yaml:"cancel_at"`
-
-	Output   string
-	Error    string
-	Calls    *string
-	Takes    *time.Duration
-	Statuses map[string]protocol.Status
-}
-
-func TestLanguage(t *testing.T) {
-	files, err := filepath.Glob("testdata/*.yaml")
-	require.NoError(t, err)
-	require.NotEmpty(t, files)
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		require.NoError(t, err)
-		var examples []example
-		require.NoError(t, yaml.UnmarshalWithOptions(text, &examples, yaml.Strict()))
-		for _, e := range examples {
-			t.Run(e.Name, e.check)
-		}
-	}
-}
-
-func (e example) check(t *testing.T) {
-	t.Parallel()
-	w := &world{failures: e.Failures}
-	took := w.run(t, e.Flow, e.Input, e.CancelAt)
-	if failure := w.ending.Error; failure != nil || e.Error != "" {
-		require.NotNil(t, failure)
-		require.Equal(t, e.Error, string(failure.Type)+" at "+cmp.Or(failure.Step, "the end"), failure.Message)
-	}
-	if e.Output != "" {
-		require.Equal(t, e.Output, string(w.ending.Output.Data))
-	}
-	if e.Calls != nil {
-		require.Equal(t, *e.Calls, w.called())
-	}
-	if e.Takes != nil {
-		require.Equal(t, *e.Takes, took)
-	}
-	for path, status := range e.Statuses {
-		require.Equal(t, status, w.steps[path].Status, path)
-	}
-}
+// These tests cover what a flow cannot see. The language itself is tested in conformance/.
 
 func TestTheKeyOutlastsRetriesOfItsStepOnly(t *testing.T) {
 	w := &world{failures: map[string][]plan.ErrorType{"a": {plan.Timeout, plan.Timeout}}}
@@ -102,4 +48,20 @@ output: ${{ [len(steps.each.output), steps.each.output == input.items] }}
 	require.Equal(t, "[40,true]", string(w.ending.Output.Data))
 	require.NotNil(t, w.calls[0].With.Handle)
 	require.NotNil(t, w.steps["each"].Output.Handle)
+}
+
+func TestASkillThatNobodyHasIsRoutedAgain(t *testing.T) {
+	w := &world{}
+	w.run(t, `steps: [{call: nobody}]`, nil, 0)
+	require.Equal(t, plan.NoAgent, w.ending.Error.Type)
+	require.Len(t, w.steps["nobody"].Attempts, 3)
+	require.Empty(t, w.calls)
+}
+
+func TestACancelLeavesNoRecordOfItemsThatNeverBegan(t *testing.T) {
+	w := &world{}
+	took := w.run(t, `steps: [{id: each, foreach: "${{ 1..30 }}", steps: [{wait: 1d}]}]`, nil, time.Minute)
+	require.Equal(t, time.Minute, took)
+	require.Equal(t, protocol.Canceled, w.steps["each[9].wait"].Status)
+	require.NotContains(t, w.steps, "each[10].wait")
 }
