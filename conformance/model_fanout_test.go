@@ -47,6 +47,11 @@ func (r run) fanOut(s *step) run {
 			continue
 		} else if b.settled > decided {
 			b = r.branch(s, b.index, b.began, min(decided, r.cancelAt))
+			// A cancel cannot stop a branch that only waits for compensations, so it may succeed too late.
+			if failure == "" && b.failure == "" {
+				b.run = b.compensate(b.owed).failing("canceled")
+				b.owed = nil
+			}
 		}
 		outputs[b.index], whole.now = b.output, max(whole.now, b.now)
 		whole.calls, whole.owed = slices.Concat(whole.calls, b.calls[len(r.calls):]), slices.Concat(whole.owed, b.owed)

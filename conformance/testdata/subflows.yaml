@@ -75,10 +75,11 @@ tests:
 ---
 flow:
   steps: [{id: each, foreach: [1, 2], steps: [{id: sub, flow: keyed}]}]
+  output: ${{ len(uniq(steps.each.output)) }}
 flows:
   - name: keyed
     steps: [{set: "${{ step.key }}"}]
 tests:
   - name: each item's subflow has keys of its own
     expect:
-      - output[0] != output[1]
+      - output == 2
