@@ -15,7 +15,7 @@ func TestBuiltInSkillsAreKnownWithOrWithoutARegistry(t *testing.T) {
 		`{call: registry.serch}`:                              "registry.search",
 		`{call: registry.status@v2}`:                          "only version v1",
 		`{call: registry.search, text: stock}`:                "text is for calls to agents",
-		`{call: registry.search, with: {}, read_only: false}`: "says otherwise",
+		`{call: registry.search, with: {query: a}, read_only: false}`: "says otherwise",
 	} {
 		for _, hasRegistry := range []bool{false, true} {
 			_, diagnostics := dsl.Compile([]byte("reachflow: 1\nname: find\nsteps:\n  - "+step+"\n"), dsl.Options{HasRegistry: hasRegistry})

@@ -57,6 +57,7 @@ func Compile(source []byte, o Options) (*plan.Flow, []Diagnostic) {
 		c.checkSubflows(flow)
 		c.checkRetries()
 		c.checkCodes()
+		c.checkTypes(flow)
 		c.checkSize(flow)
 	}
 	slices.SortStableFunc(c.diagnostics, func(a, b Diagnostic) int {

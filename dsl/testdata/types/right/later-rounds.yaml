@@ -1,0 +1,14 @@
+reachflow: 1
+name: f
+input:
+  message: string
+  count: integer
+  note: string?
+  urgent: boolean
+steps:
+  - max: 3
+    loop:
+      - set: "${{ loop.round > 1 ? previous.ticket.output.category : previous.ticket?.output.category }}"
+      - id: ticket
+        call: classify
+        with: {text: a}

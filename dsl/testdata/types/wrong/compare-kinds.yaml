@@ -1,0 +1,10 @@
+reachflow: 1
+name: f
+input:
+  message: string
+  count: integer
+  note: string?
+  urgent: boolean
+steps:
+  - if: "input.count == '3'"
+    set: 1

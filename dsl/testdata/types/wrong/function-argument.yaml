@@ -1,0 +1,9 @@
+reachflow: 1
+name: f
+input:
+  message: string
+  count: integer
+  note: string?
+  urgent: boolean
+steps:
+  - set: "${{ len(input.count) }}"

@@ -1,0 +1,15 @@
+reachflow: 1
+name: f
+input:
+  message: string
+  count: integer
+  note: string?
+  urgent: boolean
+steps:
+  - id: ticket
+    call: classify
+    with:
+      text: ${{ input.message }}
+    optional: true
+  - if: "steps.ticket.output != nil || input.urgent"
+    set: ${{ steps.ticket.output.category }}

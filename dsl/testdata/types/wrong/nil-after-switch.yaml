@@ -1,0 +1,13 @@
+reachflow: 1
+name: f
+input:
+  message: string
+  count: integer
+  note: string?
+  urgent: boolean
+steps:
+  - switch:
+      - when: input.urgent
+        steps: [{id: a, call: classify, with: {text: a}}]
+      - steps: [{id: b, call: classify, with: {text: b}}]
+  - set: "${{ steps.a.output.category }}"

@@ -1,0 +1,11 @@
+reachflow: 1
+name: f
+input:
+  message: string
+  count: integer
+  note: string?
+  urgent: boolean
+steps:
+  - call: refund
+    with:
+      order: a

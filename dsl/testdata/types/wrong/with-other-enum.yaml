@@ -1,0 +1,17 @@
+reachflow: 1
+name: f
+input:
+  message: string
+  count: integer
+  note: string?
+  urgent: boolean
+steps:
+  - id: ticket
+    call: classify
+    with:
+      text: ${{ input.message }}
+  - call: refund
+    with:
+      order: a
+      amount: 1
+      reason: ${{ steps.ticket.output.category }}

@@ -1,0 +1,13 @@
+reachflow: 1
+name: f
+input:
+  message: string
+  count: integer
+  note: string?
+  urgent: boolean
+steps:
+  - call: refund
+    with:
+      order: a
+      amount: 1
+      colour: red

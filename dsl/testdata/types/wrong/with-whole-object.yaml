@@ -1,0 +1,14 @@
+reachflow: 1
+name: f
+input:
+  message: string
+  count: integer
+  note: string?
+  urgent: boolean
+steps:
+  - id: ticket
+    call: classify
+    with:
+      text: ${{ input.message }}
+  - call: refund
+    with: ${{ steps.ticket.output }}
