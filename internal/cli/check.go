@@ -22,14 +22,22 @@ type checkReport struct {
 
 func checkCommand(inv *Invocation) *cobra.Command {
 	var strict bool
+	var format string
 	cmd := &cobra.Command{
 		Use:   "check FILE|DIR...",
 		Short: "Check flows, offline or against a server's registry",
 		Long: `Check flows and agent files, and report every problem at once. A DIR stands for the *.flow.yaml
 and *.agent.yaml files under it. It needs no server. Calls are checked against the skills in the
-agent files and, with --server, those registered there.`,
+agent files, given or beside a flow, and subflows against the flows given or beside it. With --server,
+what is registered and submitted there counts too.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if !slices.Contains([]string{"text", "json", "github"}, format) {
+				return Usagef("--format is text, json or github, not %q", format)
+			}
+			if inv.JSON = inv.JSON || format == "json"; inv.JSON && format == "github" {
+				return Usagef("--json and --format github both write to stdout; give one of them")
+			}
 			var c *client.Client
 			if cmd.Flags().Changed("server") {
 				if c, err = inv.Client(inv.server); err != nil {
@@ -44,11 +52,16 @@ agent files and, with --server, those registered there.`,
 			if err != nil {
 				return err
 			}
-			inv.Diagnose(report.Diagnostics)
+			if format != "github" {
+				inv.Diagnose(report.Diagnostics)
+			} else if err := annotate(inv.Stdout, report.Diagnostics); err != nil {
+				return err
+			}
 			return inv.concludeCheck(report)
 		},
 	}
 	cmd.Flags().BoolVar(&strict, "strict", false, "make warnings errors, such as a skill that nobody has registered")
+	cmd.Flags().StringVar(&format, "format", "text", "text, json, or github for annotations in GitHub Actions")
 	return cmd
 }
 
@@ -82,6 +95,7 @@ func (inv *Invocation) projectOf(paths []string) (all Project, err error) {
 // checkProject is offline when c is nil.
 func checkProject(ctx context.Context, c *client.Client, project Project, strict bool) (checkReport, error) {
 	against, mistakes, err := readAgentFiles(project.Agents)
+	near := newNeighbours(ctx, c, project.Flows)
 	if err == nil && c != nil && len(project.Agents) > 0 {
 		// The server has not seen the agent files, so its contracts come here.
 		err, c = addRegistered(ctx, c, &against), nil
@@ -94,7 +108,7 @@ func checkProject(ctx context.Context, c *client.Client, project Project, strict
 	}
 	for _, file := range project.Flows {
 		against.File, against.Strict = file, strict
-		found, err := checkFile(ctx, c, against)
+		found, err := checkFile(ctx, c, near.complete(against))
 		if err != nil {
 			return report, err
 		}

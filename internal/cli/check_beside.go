@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/reachflow/reachflow/client"
+	"github.com/reachflow/reachflow/dsl"
+	"github.com/reachflow/reachflow/internal/plan"
+	"github.com/reachflow/reachflow/internal/yamltree"
+)
+
+// neighbours finds what a flow is checked against: in its own folder, among the
+// other flows being checked, and last on the server.
+type neighbours struct {
+	given   map[string][]byte
+	folders map[string]*neighbourhood
+	// submitted gives nil for a flow that the server lacks. It is nil offline.
+	submitted func(name string, version int) ([]byte, error)
+}
+
+// neighbourhood is what the flows of one folder share.
+type neighbourhood struct {
+	*neighbours
+	against  dsl.Options
+	sources  map[string][]byte
+	compiled map[string]*plan.Flow
+}
+
+func newNeighbours(ctx context.Context, c *client.Client, given []string) *neighbours {
+	n := &neighbours{given: flowsByName(given), folders: map[string]*neighbourhood{}}
+	if c != nil {
+		n.submitted = func(name string, version int) ([]byte, error) {
+			flow, err := c.Flow(ctx, name, version)
+			if problem, ok := errors.AsType[*client.Problem](err); ok && problem.Status == http.StatusNotFound {
+				return nil, nil
+			}
+			return []byte(flow.Source), err
+		}
+	}
+	return n
+}
+
+// flowsByName passes over a file that cannot be read, which is reported if it is checked itself.
+func flowsByName(paths []string) map[string][]byte {
+	sources := map[string][]byte{}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			continue // a pipe can be read only once
+		}
+		source, _ := ReadFlow(path)
+		if root := yamltree.Parse(source).Root; root != nil {
+			for _, p := range root.Pairs {
+				if strings.EqualFold(p.Key.Text, "name") {
+					sources[p.Value.Text] = source
+				}
+			}
+		}
+	}
+	return sources
+}
+
+// complete adds what is beside the file that o names.
+func (n *neighbours) complete(o dsl.Options) dsl.Options {
+	dir := filepath.Dir(o.File)
+	if n.folders[dir] == nil {
+		n.folders[dir] = n.read(dir, o)
+	}
+	o.Contracts, o.Flow = n.folders[dir].against.Contracts, n.folders[dir].flow
+	return o
+}
+
+func (n *neighbours) read(dir string, o dsl.Options) *neighbourhood {
+	h := &neighbourhood{neighbours: n, sources: maps.Clone(n.given), compiled: map[string]*plan.Flow{}}
+	h.against.Contracts = slices.Clip(o.Contracts)
+	entries, _ := os.ReadDir(dir) // a flow can be checked without its neighbours
+	var flows []string
+	for _, entry := range entries {
+		switch name, path := strings.ToLower(entry.Name()), filepath.Join(dir, entry.Name()); {
+		case strings.HasPrefix(name, "."):
+		case isYAMLOf(name, "flow"):
+			flows = append(flows, path)
+		case isYAMLOf(name, "agent") && len(o.Contracts) == 0:
+			beside, _, _ := readAgentFiles([]string{path})
+			h.against.Contracts = append(h.against.Contracts, beside.Contracts...)
+		}
+	}
+	maps.Copy(h.sources, flowsByName(flows))
+	return h
+}
+
+// flow is dsl.Options.Flow.
+func (h *neighbourhood) flow(name string, version int) (_ *plan.Flow, _ int, err error) {
+	key, source := fmt.Sprint(name, "@", version), h.sources[name]
+	if flow := h.compiled[key]; flow != nil {
+		return flow, version, nil
+	}
+	switch {
+	case h.submitted != nil && (source == nil || version > 0):
+		source, err = h.submitted(name, version)
+	case source != nil && version > 0:
+		return &plan.Flow{Name: name}, version, nil // the file need not be that version
+	}
+	if err != nil || source == nil {
+		return nil, 0, err
+	}
+	// The flow without its subflows stands in while they are read, so that a circle ends and is seen.
+	o := h.against
+	if h.compiled[key], _ = dsl.Compile(source, o); h.compiled[key] == nil {
+		return nil, 0, errors.New("it has mistakes of its own; check its file")
+	}
+	o.Flow = h.flow
+	if whole, _ := dsl.Compile(source, o); whole != nil {
+		h.compiled[key] = whole
+	}
+	return h.compiled[key], version, nil
+}
