@@ -35,7 +35,7 @@ linters:
           deny: *other-rooms
           allow: [*fault, *nearest]
         pure:
-          files: ["**/internal/protocol/*.go", "**/internal/builtin/*.go", "!$test"]
+          files: ["**/internal/protocol/*.go", "**/internal/builtin/*.go", "**/internal/typing/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
           allow: [
@@ -49,6 +49,7 @@ linters:
           allow: [
             &yamltree github.com/reachflow/reachflow/internal/yamltree,
             &builtin github.com/reachflow/reachflow/internal/builtin,
+            &typing github.com/reachflow/reachflow/internal/typing,
             *fault, *nearest, *plan,
           ]
         a2a:
@@ -73,12 +74,13 @@ linters:
             *fault, *nearest, *plan,
           ]
         subjects:
-          files: ["**/internal/values/*.go", "**/internal/limits/*.go", "**/internal/questions/*.go", "**/internal/secrets/*.go", "**/internal/files/*.go", "**/internal/peer/*.go", "**/internal/textsearch/*.go", "**/internal/zones/*.go", "!$test"]
+          files: ["**/internal/values/*.go", "**/internal/limits/*.go", "**/internal/questions/*.go", "**/internal/secrets/*.go", "**/internal/files/*.go", "**/internal/peer/*.go", "**/internal/events/*.go", "**/internal/groups/*.go", "**/internal/wakes/*.go", "**/internal/budgets/*.go", "**/internal/textsearch/*.go", "**/internal/zones/*.go", "**/internal/planner/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
           allow: [
             &secrets github.com/reachflow/reachflow/internal/secrets,
             &values github.com/reachflow/reachflow/internal/values,
+            &wakes github.com/reachflow/reachflow/internal/wakes,
             *fault, *nearest, *plan, *protocol, *builtin, *a2a,
           ]
         dispatch:
@@ -90,10 +92,11 @@ linters:
             &limits github.com/reachflow/reachflow/internal/limits,
             &files github.com/reachflow/reachflow/internal/files,
             &peer github.com/reachflow/reachflow/internal/peer,
+            &budgets github.com/reachflow/reachflow/internal/budgets,
             *fault, *nearest, *plan, *protocol, *builtin, *a2a, *values,
           ]
         builtins:
-          files: ["**/internal/discovery/*.go", "!$test"]
+          files: ["**/internal/discovery/*.go", "**/internal/memory/*.go", "!$test"]
           list-mode: lax
           deny: *other-rooms
           allow: [
@@ -124,7 +127,10 @@ linters:
           deny: *other-rooms
           allow: [
             &workflows github.com/reachflow/reachflow/workflows,
-            *fault, *nearest, *plan, *protocol, *builtin, *dispatch, *values,
+            &planner github.com/reachflow/reachflow/internal/planner,
+            &events github.com/reachflow/reachflow/internal/events,
+            &groups github.com/reachflow/reachflow/internal/groups,
+            *fault, *nearest, *plan, *protocol, *builtin, *dispatch, *values, *budgets,
           ]
         runs:
           files: ["**/internal/runs/*.go", "!$test"]
