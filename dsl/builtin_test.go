@@ -10,11 +10,11 @@ import (
 
 func TestBuiltInSkillsAreKnownWithOrWithoutARegistry(t *testing.T) {
 	for step, want := range map[string]string{
-		`{call: registry.search, with: {query: stock}}`:       "",
-		`{call: registry.status@v1, with: {skill: stock}}`:    "",
-		`{call: registry.serch}`:                              "registry.search",
-		`{call: registry.status@v2}`:                          "only version v1",
-		`{call: registry.search, text: stock}`:                "text is for calls to agents",
+		`{call: registry.search, with: {query: stock}}`:               "",
+		`{call: registry.status@v1, with: {skill: stock}}`:            "",
+		`{call: registry.serch}`:                                      "registry.search",
+		`{call: registry.status@v2}`:                                  "only version v1",
+		`{call: registry.search, text: stock}`:                        "text is for calls to agents",
 		`{call: registry.search, with: {query: a}, read_only: false}`: "says otherwise",
 	} {
 		for _, hasRegistry := range []bool{false, true} {

@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"github.com/reachflow/reachflow/internal/plan"
-	"github.com/reachflow/reachflow/internal/protocol"
 	"github.com/reachflow/reachflow/internal/typing"
 )
 
@@ -42,7 +41,7 @@ func (t *typer) kind(s *step) (output, branches typing.Type) {
 	case plan.KindAsk:
 		t.values(s, "ask", "with")
 		if s.fields.value("form") == nil {
-			return t.ofSchema(protocol.ApprovalForm), branches
+			return t.ofSchema(plan.ApprovalForm), branches
 		}
 		output = t.ofSchema(s.Ask.Form)
 	case plan.KindWait:

@@ -30,7 +30,7 @@ func TestTriggers(t *testing.T) {
 		"stray":    func(t *testing.T, a api) { testStrayTime(t, a, dialTemporal(t, d.temporal)) },
 		"times":    func(t *testing.T, a api) { testMatchingTimes(t, a, dialTemporal(t, d.temporal)) },
 	} {
-		t.Run(name, func(t *testing.T) { test(t, api{t: t, address: d.api.address}) })
+		t.Run(name, func(t *testing.T) { test(t, api{t: t, address: d.address}) })
 	}
 }
 

@@ -26,7 +26,7 @@ func (x *execution) ask(ctx workflow.Context) result {
 
 // approve asks for a yes or a no, and fails as rejected on a no.
 func (x *execution) approve(ctx workflow.Context, q protocol.Question) result {
-	q.Form, q.Approval = protocol.ApprovalForm, true
+	q.Form, q.Approval = plan.ApprovalForm, true
 	answer, failure := x.askPerson(ctx, q)
 	if failure != nil {
 		return failed(failure)

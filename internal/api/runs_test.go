@@ -54,7 +54,7 @@ func TestAWrongTriggerNamesTheFieldAndStartsNothing(t *testing.T) {
 		`{"input": {"who": 1}}`:                 "input.who",
 		`{"input": {"who": "a", "time": 2}}`:    `"times"`,
 		`{"inputs": {}}`:                        `did you mean "input"?`,
-		`{"who": "a"}`:                          "the body takes conversation, input, version",
+		`{"who": "a"}`:                          "the body takes callback_url, conversation, input, version",
 		`{"input": {"who": "a"}, "version": 0}`: "version",
 		`[]`:                                    "expected object",
 	} {

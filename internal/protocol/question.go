@@ -27,7 +27,7 @@ type Question struct {
 	With Value `json:"with,omitzero"`
 	// Form is the schema of the answer. With none, any JSON is taken.
 	Form plan.Schema `json:"form,omitzero"`
-	// Approval tells that Form is ApprovalForm.
+	// Approval tells that Form is plan.ApprovalForm.
 	Approval bool `json:"approval,omitempty"`
 	// From lists the callers and roles that may answer. With none, anyone may.
 	From    []string  `json:"from,omitempty"`
@@ -42,6 +42,3 @@ type Answer struct {
 	Value    Value  `json:"value"`
 	By       string `json:"by"`
 }
-
-// ApprovalForm is the form of a question that is answered yes or no.
-var ApprovalForm, _ = plan.ShortForm(map[string]any{"approved": "boolean", "comment": "string?"}, true) // the fields are valid

@@ -63,7 +63,7 @@ func newMailbox(t *testing.T, s *store.Store) mailbox {
 }
 
 func (m mailbox) send(name, key, payload string) error {
-	return m.Events.Send(m.t.Context(), events.Event{Run: m.run, Name: name, Key: key}, []byte(payload))
+	return m.Send(m.t.Context(), events.Event{Run: m.run, Name: name, Key: key}, []byte(payload))
 }
 
 // take gives "" if there is no event.
