@@ -19,13 +19,10 @@ const maxDepth = 50
 func (s scope) child(ctx workflow.Context, c protocol.Child) (back protocol.Return) {
 	c.Parent, c.Depth, c.Usage = workflow.GetInfo(ctx).WorkflowExecution.ID, 1, s.usage()
 	if s.Child != nil {
-		c.Depth, c.Timed = s.Child.Depth+1, s.Child.Timed
+		c.Depth = s.Child.Depth + 1
 	}
 	if c.Depth > maxDepth {
 		return protocol.Return{Error: plan.Errorf(plan.TooLarge, "subflows are nested more than %d deep", maxDepth)}
-	}
-	for around := s.within; around != nil; around = around.outer {
-		c.Timed = c.Timed || around.step.Timeout > 0
 	}
 	start := s.Start
 	start.Child, start.Input, start.Plan = &c, protocol.Value{}, &plan.Flow{Name: s.Plan.Name}
@@ -47,6 +44,7 @@ func (s scope) child(ctx workflow.Context, c protocol.Child) (back protocol.Retu
 	err := workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, options), start.Plan.Name, start).Get(ctx, &back)
 	if failure, ok := errors.AsType[*temporal.ApplicationError](err); err != nil && (!ok || failure.Details(&back) != nil) {
 		back.Error = interrupted(err)
+		back.Left = back.Error.Type == plan.OutcomeUnknown
 	}
 	s.within.charge(back.Usage)
 	s.reportCleanup(back.CleanupErrors...)
@@ -60,13 +58,12 @@ func (s scope) child(ctx workflow.Context, c protocol.Child) (back protocol.Retu
 func (r *run) asChild(ctx, lasting workflow.Context) (any, error) {
 	x, c := r.top, r.Child
 	x.scope, x.retried = x.at(c.Site), &retriedBlock{}
-	if c.Timed {
-		workflow.Go(lasting, r.tellParentOfQuestions)
-	}
+	workflow.Go(lasting, r.tellParentOfQuestions)
 	var back protocol.Return
 	switch {
 	case c.Subflow != nil:
 		back = returnOf(x.asSubflow(ctx))
+		back.Left = x.uncertain
 	case c.Page != nil:
 		back = x.page(ctx, lasting)
 	default:

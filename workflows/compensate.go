@@ -25,6 +25,7 @@ type undo struct {
 
 func (s scope) owe(step *plan.Step, page protocol.Value) {
 	s.undone++
+	s.pace.reserve(step.Compensate)
 	*s.undos = append(*s.undos, undo{order: s.undone, scope: s, step: step, page: page})
 }
 

@@ -138,10 +138,26 @@ func (f *fan) conclude(ctx workflow.Context) result {
 
 // gather makes a fan-out's result: r, with its branches' outputs if it has not failed.
 func (s scope) gather(ctx workflow.Context, r result, outputs protocol.Tree, results func() protocol.Tree) result {
-	if r.branches = results; r.failure == nil {
+	r.branches = results
+	if s.within.step.HasID {
+		r.branches = s.settled(ctx, results())
+	}
+	if r.failure == nil {
 		r.output, r.failure = s.compute(ctx, protocol.Evaluation{Data: outputs})
 	}
 	return r
+}
+
+// settled makes one value of a large tree, which would otherwise be put together at each read.
+func (s scope) settled(ctx workflow.Context, tree protocol.Tree) func() protocol.Tree {
+	const large = 16 << 10
+	if tree.Size() > large {
+		lasting, _ := workflow.NewDisconnectedContext(ctx)
+		if value, failure := s.compute(lasting, protocol.Evaluation{Data: tree}); failure == nil {
+			tree = protocol.Tree{Value: value}
+		}
+	}
+	return func() protocol.Tree { return tree }
 }
 
 func outputOf(r result) protocol.Tree { return protocol.Tree{Value: r.output} }

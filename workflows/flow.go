@@ -12,8 +12,8 @@ const maxLabelBytes = 200
 // flow runs a whole plan, from its place in a queue to its finally.
 func (x *execution) flow(ctx workflow.Context) result {
 	lasting, _ := workflow.NewDisconnectedContext(ctx)
+	// A deferred leave would also run in a panic, after which the run resumes.
 	leave, failure := x.takeSeat(ctx)
-	defer leave(lasting)
 	r := failed(failure)
 	if failure == nil {
 		r = x.withinLimits(ctx, func(ctx workflow.Context) result {
@@ -22,10 +22,11 @@ func (x *execution) flow(ctx workflow.Context) result {
 		})
 	}
 	if failure := x.afterwards(r).cleanUp(lasting, x.Plan.Finally); failure != nil && r.failure == nil {
-		return failed(failure)
+		r, x.uncertain = failed(failure), true
 	} else if failure != nil {
 		x.reportCleanup(failure)
 	}
+	leave(lasting)
 	return r
 }
 

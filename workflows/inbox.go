@@ -24,6 +24,7 @@ type childQuestions struct {
 
 func (c *childQuestions) set(open int) {
 	c.step.countAsking(open - c.open)
+	c.step.journal.childAsks(open - c.open)
 	c.open = open
 }
 

@@ -90,6 +90,9 @@ func (j *journal) delegate() (resume func()) {
 	return func() { j.delegated, j.saved = j.delegated-1, "" }
 }
 
+// childAsks counts so many more child workflows as waiting, in place of reporting for themselves.
+func (j *journal) childAsks(n int) { j.delegated, j.waiting = j.delegated-n, j.waiting+n }
+
 // close returns once the store has all the records, and the run's ending if this workflow gives one.
 func (j *journal) close(ctx workflow.Context, ending *protocol.Ending) {
 	j.ending, j.closing = ending, true

@@ -52,6 +52,14 @@ func (p *pace) admit(ctx workflow.Context, cleanup bool) *plan.Error {
 	return p.room(ctx, cleanup)
 }
 
+// reserve counts steps that may have to run later, so that a history keeps room for them.
+func (p *pace) reserve(steps []*plan.Step) {
+	plan.Walk(steps, func(*plan.Step) bool {
+		p.steps++
+		return true
+	})
+}
+
 func (p *pace) long() bool {
 	info := workflow.GetInfo(p.ctx)
 	return p.steps > longSteps || info.GetCurrentHistoryLength() > longEvents || info.GetCurrentHistorySize() > longBytes

@@ -14,7 +14,8 @@ import (
 // leavesToPage tells that a foreach or loop should start nothing more in this
 // workflow, where so many of its items or rounds have begun. A page runs at least one.
 func (x *execution) leavesToPage(begun int) bool {
-	return x.pace.long() && (begun > 0 || x != x.top)
+	// A wide foreach starts its items before any has added to the history.
+	return begun >= maxCallsAtOnce || x.pace.long() && (begun > 0 || x != x.top)
 }
 
 // turnPage has a child workflow go on with the step from page, which it then moves on.

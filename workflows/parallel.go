@@ -28,6 +28,12 @@ func (x *execution) together(ctx workflow.Context, steps []*plan.Step, enter fun
 			return r, s.stops(ctx, steps[i], r)
 		},
 	})
+	// A step that ended just too late for a race reads as its branch does.
+	for i, r := range results {
+		if steps[i].HasID && r.status() == protocol.Canceled {
+			enter(x.scope).results.byID[steps[i].Name] = r
+		}
+	}
 	byID := func(entry func(result) protocol.Tree) protocol.Tree {
 		named := protocol.Tree{Shape: protocol.Object}
 		for i, part := range listOf(results, len(steps), entry).Parts {

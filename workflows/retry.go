@@ -56,6 +56,11 @@ func (x *execution) withRetries(ctx workflow.Context) result {
 		if !x.step.Retry.Allows(x.attempt, r.failure.Type, !isCall || x.route.Idempotent) {
 			return r
 		}
+		// The next attempt of a subflow does all its work again, under new keys.
+		if x.step.Kind == plan.KindFlow {
+			x.compensable(ctx, x.blame(r))
+			x.uncertain = false
+		}
 		if failure := x.backOff(ctx, r.failure); failure != nil {
 			return failed(failure)
 		}

@@ -10,7 +10,7 @@ import (
 // Past these sizes, a snapshot's values go to the store and it holds their handles.
 const (
 	pageSnapshotBytes = 128 << 10
-	undoSnapshotBytes = 16 << 10
+	undoSnapshotBytes = 4 << 10
 )
 
 // freeze captures what the given reads see, for another workflow to read in its turn.

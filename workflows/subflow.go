@@ -13,7 +13,9 @@ func (x *execution) subflow(ctx workflow.Context) result {
 	}
 	site := protocol.Site{Path: x.path, Prefix: x.path + ".", Generation: x.generation, Cleanup: x.cleanup}
 	flow := &protocol.Subflow{Namespace: x.Run.Namespace, Name: x.step.Flow.Name, Version: x.step.Flow.Version, Input: input}
-	return returned(x.child(ctx, protocol.Child{Site: site, Subflow: flow}))
+	back := x.child(ctx, protocol.Child{Site: site, Subflow: flow})
+	x.uncertain = back.Left
+	return returned(back)
 }
 
 // asSubflow runs the flow that this workflow was started for.

@@ -44,13 +44,15 @@ func (x *execution) bounded(ctx workflow.Context, work func(workflow.Context) re
 func (x *execution) runDownClock(ctx workflow.Context) bool {
 	options := workflow.AwaitOptions{Timeout: time.Duration(x.step.Timeout), TimerOptions: workflow.TimerOptions{Summary: cmp.Or(x.path, "limits") + " (timeout)"}}
 	for {
-		if workflow.Await(ctx, func() bool { return x.asking == 0 }) != nil {
+		if workflow.Await(ctx, func() bool { return !x.standsStill() }) != nil {
 			return false
 		}
 		began := workflow.Now(ctx)
-		if paused, err := workflow.AwaitWithOptions(ctx, options, func() bool { return x.asking > 0 }); !paused {
+		if paused, err := workflow.AwaitWithOptions(ctx, options, func() bool { return x.standsStill() }); !paused {
 			return err == nil
 		}
 		options.Timeout = max(options.Timeout-workflow.Now(ctx).Sub(began), time.Millisecond)
 	}
 }
+
+func (x *execution) standsStill() bool { return x.asking > 0 || x.held && !x.cleanup }

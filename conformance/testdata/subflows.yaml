@@ -83,3 +83,19 @@ tests:
   - name: each item's subflow has keys of its own
     expect:
       - output == 2
+---
+flows:
+  - {name: work, steps: [{call: book, idempotent: true}], finally: [{call: tidy, idempotent: true}]}
+flow:
+  steps:
+    - {flow: work, retry: 2, expect: output == "good", compensate: [{call: undo}]}
+tests:
+  - name: a subflow whose finally fails is undone by its step
+    mocks: {book: {text: good}, tidy: {error: denied}, undo: {}}
+    expect:
+      - order == ["work.book", "work.tidy", "undo"]
+  - name: a subflow that misses expect is undone before it is retried
+    mocks: {book: [{text: bad}, {text: good}], tidy: {}, undo: {}}
+    expect:
+      - order == ["work.book", "work.tidy", "undo", "work.book", "work.tidy"]
+      - run.status == "succeeded"

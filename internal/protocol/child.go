@@ -15,8 +15,6 @@ type Asking struct {
 type Child struct {
 	Parent string `json:"parent"`
 	Site
-	// Timed tells that a timeout around the child needs AskingSignal.
-	Timed bool `json:"timed,omitempty"`
 	// Depth counts the workflows above this one.
 	Depth int `json:"depth"`
 	// Usage is the run's when the child began.
@@ -89,6 +87,8 @@ type Return struct {
 	Undo          Value         `json:"undo,omitzero"`
 	Usage         Usage         `json:"usage,omitzero"`
 	CleanupErrors []*plan.Error `json:"cleanup_errors,omitempty"`
+	// Left tells that a child which failed may have left its work standing.
+	Left bool `json:"left,omitempty"`
 	// Unsafe tells that a call was not idempotent.
 	Unsafe bool `json:"unsafe,omitempty"`
 }
