@@ -97,3 +97,14 @@ func TestOnlyAFromIsEvaluated(t *testing.T) {
 	assert.Equal(t, []any{7, item, nil}, with)
 	assert.Equal(t, [][]string{{"steps", "é-1", "output"}}, call.With.Reads())
 }
+
+func TestAFieldOfDigitsKeepsItsSpelling(t *testing.T) {
+	checked := check(t, `[{"id": "b", "skill": "echo", "with": [
+		{"$from": "a", "path": "02134"}, {"$from": "a", "path": "2134"}, {"$from": "a", "path": "items[01]"}]},
+		{"id": "a", "skill": "echo"}]`)
+	require.Nil(t, checked.Error)
+	output := map[string]any{"02134": "padded", "2134": "plain", "items": []any{"first", "second"}}
+	with, err := checked.Steps[0].Call.With.Eval(map[string]any{"steps": map[string]any{"a": map[string]any{"output": output}}}, time.Time{})
+	require.NoError(t, err)
+	assert.Equal(t, []any{"padded", "plain", "second"}, with)
+}

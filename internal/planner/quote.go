@@ -20,7 +20,7 @@ const (
 
 var (
 	wholePath = regexp.MustCompile(`^(([^.\[\]]+|\[\d+\])(\.[^.\[\]]+|\[\d+\])*)?$`)
-	pathPart  = regexp.MustCompile(`[^.\[\]]+`)
+	pathPart  = regexp.MustCompile(`\[\d+\]|[^.\[\]]+`)
 )
 
 // quoter makes templates in which a planner's text stays text. It keeps its first error.
@@ -62,7 +62,7 @@ func (q *quoter) quote(v any) any {
 	return v
 }
 
-// reference gives the expression of a $from. What is missing on its path, as under a tolerated failure, is nil.
+// reference gives the expression of a $from. A field missing on its path, as under a tolerated failure, is nil.
 func (q *quoter) reference(ref map[string]any) string {
 	id, path := plan.AsText(ref[fromKey]), plan.AsText(ref["path"])
 	_, hasPath := ref["path"]
@@ -73,10 +73,12 @@ func (q *quoter) reference(ref map[string]any) string {
 	q.reads = append(q.reads, id)
 	parts := pathPart.FindAllString(path, -1)
 	for i, part := range parts {
-		if index, err := strconv.ParseUint(part, 10, 31); err == nil {
+		// Outside brackets, digits such as 02134 name a field that the number 2134 would miss.
+		bare := strings.Trim(part, "[]")
+		if index, err := strconv.ParseUint(bare, 10, 31); err == nil && (bare != part || bare == strconv.FormatUint(index, 10)) {
 			parts[i] = fmt.Sprintf("?.[%d]", index)
 		} else {
-			parts[i] = fmt.Sprintf("?.[%q]", part)
+			parts[i] = fmt.Sprintf("?.[%q]", bare)
 		}
 	}
 	return fmt.Sprintf("${{ steps[%q].output%s }}", id, strings.Join(parts, ""))
