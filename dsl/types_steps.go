@@ -92,10 +92,20 @@ func (t *typer) attempt(r *stepResult) {
 		return
 	}
 	self := "steps." + s.Name
+	var afterSuccess []stepResult
+	for _, inner := range t.ended[from:] {
+		afterSuccess = append(afterSuccess, *inner)
+	}
 	t.mayBeMissed(from, s.label()+" may have failed and used its fallback", self)
-	from = len(t.ended)
-	r.output = typing.Union(r.output, t.apart(s.Fallback, fieldTypes{"error": errorType}))
-	t.mayBeSkipped(from, "it is in the fallback of "+s.label(), self)
+	rescue := t.apart(s.Fallback, fieldTypes{"error": errorType})
+	r.output = typing.Union(r.output, rescue)
+	t.mayBeSkipped(from+len(afterSuccess), "it is in the fallback of "+s.label(), self)
+	if rescue.IsNever() { // the fallback always fails, so what follows runs only after a success
+		for i, inner := range afterSuccess {
+			*t.ended[from+i] = inner
+			t.declare(&inner)
+		}
+	}
 }
 
 // vetted is an output that has passed the step's output_schema.
