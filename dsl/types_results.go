@@ -112,6 +112,11 @@ func (t *typer) mayBeMissed(from int, why string, guards ...string) {
 
 // branchType is an entry of a fan-out's results.
 func branchType(output typing.Type, why string) typing.Type {
+	return branchFailingWith(errorType.OrDoubt(), output, why)
+}
+
+// branchFailingWith is branchType, given the error of a branch that did not succeed.
+func branchFailingWith(failure, output typing.Type, why string) typing.Type {
 	form := func(output, failure typing.Type, status ...string) typing.Type {
 		return typing.Object(fieldTypes{"output": output, "error": failure, "status": typing.OneOf(statuses, status...), "agent": typing.Text.OrDoubt()})
 	}
@@ -119,7 +124,7 @@ func branchType(output typing.Type, why string) typing.Type {
 	if why == "" {
 		none = none.Doubted()
 	}
-	return typing.Union(form(output, errorType.OrDoubt(), statuses[0]), form(none, errorType.OrDoubt(), statuses[1:]...))
+	return typing.Union(form(output, errorType.OrDoubt(), statuses[0]), form(none, failure, statuses[1:]...))
 }
 
 // whyMissing says how a fan-out that succeeds can lack a branch's output, or gives "".
@@ -135,8 +140,11 @@ func whyMissing(p plan.Policy) string {
 
 // listOfBranches gives the output and the results of a foreach or an ensemble.
 func listOfBranches(output typing.Type, p plan.Policy) (outputs, branches typing.Type) {
-	why := whyMissing(p)
-	if branches = typing.List(branchType(output, why)); why != "" {
+	why, failure := whyMissing(p), errorType
+	if p.Race > 0 {
+		failure = failure.OrDoubt() // a branch may lose before it starts
+	}
+	if branches = typing.List(branchFailingWith(failure, output, why)); why != "" {
 		output = output.OrNil(why)
 	}
 	return typing.List(output), branches
