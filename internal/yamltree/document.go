@@ -126,6 +126,10 @@ func (d *Document) reportSyntax(at Position, message string) {
 	switch tab := strings.IndexByte(indent, '\t'); {
 	case tab >= 0:
 		d.report(position(at.Line, line, tab), "YAML does not allow a tab in indentation; use spaces")
+	case strings.HasPrefix(line, "```"):
+		d.report(at, "this is a Markdown code fence, which is not YAML; remove it, and the one at the end")
+	case strings.Contains(line, ":\u00a0"):
+		d.report(position(at.Line, line, strings.Index(line, ":\u00a0")+1), "this is a no-break space, as text copied from a web page has; use an ordinary space")
 	case strings.Contains(message, "not allowed in this context"), strings.Contains(message, "non-map value"):
 		d.report(at, "this is not valid YAML: %s; check the indentation, and that each key ends with \": \"", message)
 	default:
