@@ -3,7 +3,6 @@ package dsl
 import (
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/reachflow/reachflow/internal/builtin"
@@ -90,7 +89,7 @@ func (c *compiler) checkSkillName(s *step) {
 	case len(skill) > maxSkillBytes || !skillName.MatchString(skill):
 		c.errorf(at, "%q is not a skill; write SKILL or SKILL@VERSION, in up to %d bytes", brief(skill), maxSkillBytes)
 	case builtin.Reserved(name) && !c.checkBuiltIn(s, skill):
-	case len(s.Call.Allow) > 0 && !allows(s.Call.Allow, name, skill):
+	case len(s.Call.Allow) > 0 && !plan.Allows(s.Call.Allow, skill):
 		c.errorf(at, "the skill %q is not one that allow lists", skill)
 	default:
 		s.isRoutable = true
@@ -104,12 +103,4 @@ func (s *step) skill() (skill string, isNamed bool) {
 	}
 	value, isNamed := s.Call.Skill.Static()
 	return plan.AsText(value), isNamed
-}
-
-func allows(globs []string, name, versioned string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		bare, _ := path.Match(glob, name) // parseAllow has reported a bad glob
-		whole, _ := path.Match(glob, versioned)
-		return bare || whole
-	})
 }

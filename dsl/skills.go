@@ -72,6 +72,6 @@ func (c *compiler) contractsOf(s *step) (contracts []plan.Contract) {
 
 func (c *compiler) contractsAllowed(globs []string) []plan.Contract {
 	return slices.DeleteFunc(slices.Clone(c.Contracts), func(contract plan.Contract) bool {
-		return !allows(globs, contract.Skill, contract.Skill+"@"+contract.Version)
+		return !plan.Allows(globs, contract.Skill+"@"+contract.Version)
 	})
 }

@@ -3,7 +3,6 @@ package workflows
 import (
 	"cmp"
 	"encoding/json"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -83,7 +82,7 @@ func (x *execution) callTarget(ctx workflow.Context) (protocol.Target, *plan.Err
 	if failure != nil {
 		return protocol.Target{}, failure
 	}
-	if len(call.Allow) > 0 && !allowed(call.Allow, skill) {
+	if len(call.Allow) > 0 && !plan.Allows(call.Allow, skill) {
 		return protocol.Target{}, plan.Errorf(plan.Denied, "the skill %q is not one that allow lists: %s", plan.Shorten(skill, 200), strings.Join(call.Allow, ", "))
 	}
 	selector, failure := x.selector(ctx)
@@ -109,16 +108,6 @@ func (x *execution) selector(ctx workflow.Context) (s protocol.Selector, failure
 		return s, plan.Errorf(plan.Expression, "tags takes a list of words, but %v gave %s", x.step.Call.Tags.Source(), describe(tags))
 	}
 	return s, nil
-}
-
-// allowed tells whether a glob matches the skill, with or without its version.
-func allowed(globs []string, skill string) bool {
-	name, _, _ := strings.Cut(skill, "@")
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		whole, _ := path.Match(glob, skill) // the checker has refused bad globs
-		bare, _ := path.Match(glob, name)
-		return whole || bare
-	})
 }
 
 // endAttempt records the last outcome, and makes it the attempt's result.

@@ -60,9 +60,7 @@ func (x *execution) raise(ctx workflow.Context, e protocol.Exceeded) bool {
 	}
 	a.asking = true
 	defer func() { a.asking = false }()
-	limits := e.Budget.Limits
-	amount := map[string]any{"calls": limits.Calls, "tokens": limits.Tokens, "cost": limits.Cost}[e.Limit]
-	r := x.approve(ctx, protocol.Question{Text: fmt.Sprintf("The run has reached its limit on %s. Allow %v more?", e.Limit, amount)})
+	r := x.approve(ctx, protocol.Question{Text: fmt.Sprintf("The run has reached its limit on %s. Allow %v more?", e.Limit, e.Amount())})
 	a.approved = r.failure == nil && local(ctx, protocol.GrantActivity, x.path, e, nil) == nil
 	a.decided = a.approved || ctx.Err() == nil
 	return a.approved

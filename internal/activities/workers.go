@@ -22,12 +22,6 @@ const stopWithin = 10 * time.Second
 // Workers interprets runs, and calls the agents of one zone.
 type Workers struct{ runs, calls worker.Worker }
 
-// Registrar is a Temporal worker or test environment.
-type Registrar interface {
-	RegisterDynamicWorkflow(w any, options workflow.DynamicRegisterOptions)
-	RegisterActivityWithOptions(a any, options activity.RegisterOptions)
-}
-
 // NewWorkers returns workers that have not started.
 func NewWorkers(temporal client.Client, c Config) *Workers {
 	w := &Workers{
@@ -45,14 +39,14 @@ func NewWorkers(temporal client.Client, c Config) *Workers {
 			WorkerStopTimeout:                stopWithin,
 		}),
 	}
-	c.Register(w.runs, w.calls)
+	c.register(w.runs, w.calls)
 	return w
 }
 
-// Register adds the interpreter with its local activities to runs, and a zone's activities to calls.
-func (c Config) Register(runs, calls Registrar) {
+// register adds the interpreter with its local activities to runs, and a zone's activities to calls.
+func (c Config) register(runs, calls worker.Worker) {
 	runs.RegisterDynamicWorkflow(workflows.Interpret, workflow.DynamicRegisterOptions{})
-	add := func(to Registrar, name string, f any) {
+	add := func(to worker.Worker, name string, f any) {
 		to.RegisterActivityWithOptions(f, activity.RegisterOptions{Name: name})
 	}
 	add(runs, protocol.BeginActivity, c.Store.BeginRun)

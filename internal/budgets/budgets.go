@@ -137,8 +137,7 @@ func (a Account) spentLimit(limits plan.Limits) string {
 
 // Refusal is the error of a call that a limit has kept from being sent. Its code is the limit's name.
 func Refusal(e protocol.Exceeded) *plan.Error {
-	limits := e.Budget.Limits
-	amount := fmt.Sprint(map[string]any{"calls": limits.Calls, "tokens": limits.Tokens, "cost": limits.Cost}[e.Limit])
+	amount := fmt.Sprint(e.Amount())
 	if e.Grants > 0 {
 		amount += fmt.Sprintf(", allowed %d times", e.Grants+1)
 	}

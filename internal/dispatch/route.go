@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -16,7 +15,7 @@ func (d *Dispatcher) Route(ctx context.Context, namespace string, t protocol.Tar
 	if err != nil {
 		return protocol.Routed{Error: plan.AsError(err, plan.NoAgent)}
 	}
-	route := routeOf(t, contract)
+	route := t.Under(contract)
 	if route.Cache > 0 && !route.ReadOnly {
 		return protocol.Routed{Error: plan.Errorf(plan.Denied, "cache needs a skill that is known to be read-only, and %s@%s is not; remove cache from the step", route.Skill, route.Version)}
 	}
@@ -51,16 +50,6 @@ func (d *Dispatcher) ensemble(namespace string, w registry.Want, size int) []str
 		w.NotAgents = append(w.NotAgents, lease.Instance.Agent)
 	}
 	return w.NotAgents
-}
-
-func routeOf(t protocol.Target, c plan.Contract) protocol.Route {
-	route := protocol.Route{
-		Skill: c.Skill, Version: c.Version, Selector: t.Selector, Crowded: c.Concurrency > 0, Cache: t.Cache,
-		Timeout:   cmp.Or(t.Timeout, c.Timeout, plan.Duration(plan.DefaultCallTimeout)),
-		ParseText: t.ParseText || !c.Output.IsZero(),
-	}
-	route.Idempotent, route.ReadOnly = c.Promises(t.Idempotent, t.ReadOnly)
-	return route
 }
 
 func want(r protocol.Route) registry.Want {

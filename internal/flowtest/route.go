@@ -1,7 +1,6 @@
 package flowtest
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -18,11 +17,8 @@ func (w *world) route(t protocol.Target) (routed protocol.Routed) {
 	if err != nil {
 		return protocol.Routed{Error: plan.AsError(err, plan.NoAgent)}
 	}
-	routed.Route = protocol.Route{
-		Skill: c.Skill, Version: c.Version, Selector: t.Selector, Builtin: builtin.Reserved(c.Skill), Cache: t.Cache,
-		Timeout: cmp.Or(t.Timeout, c.Timeout, plan.Duration(plan.DefaultCallTimeout)), ParseText: t.ParseText || !c.Output.IsZero(),
-	}
-	if routed.Route.Idempotent, routed.Route.ReadOnly = c.Promises(t.Idempotent, t.ReadOnly); t.Cache > 0 && !routed.Route.ReadOnly {
+	routed.Route = t.Under(c)
+	if routed.Route.Builtin = builtin.Reserved(c.Skill); t.Cache > 0 && !routed.Route.ReadOnly {
 		return protocol.Routed{Error: plan.Errorf(plan.Denied, "cache needs a skill that is known to be read-only, and %s@%s is not", c.Skill, c.Version)}
 	}
 	for i := range t.Ensemble {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -72,7 +71,7 @@ func readTasks(written any, most int) ([]task, error) {
 }
 
 func (t task) step(rules plan.Planned) (*plan.Step, error) {
-	if !slices.ContainsFunc(rules.Allow, t.matches) {
+	if !plan.Allows(rules.Allow, t.skill) {
 		return nil, fmt.Errorf("the skill %q is not one that allow lists: %s", t.skill, strings.Join(rules.Allow, ", "))
 	}
 	step := &plan.Step{Name: t.id, HasID: true, Kind: plan.KindCall, Call: &plan.Call{}, Timeout: rules.Timeout, Retry: rules.Retry}
@@ -94,15 +93,6 @@ func (t task) step(rules plan.Planned) (*plan.Step, error) {
 		return nil, fmt.Errorf("output_schema: %w", err)
 	}
 	return step, nil
-}
-
-// matches tells whether a glob takes the task's skill, with or without its version.
-func (t task) matches(glob string) bool {
-	name, _, _ := strings.Cut(t.skill, "@")
-	return slices.ContainsFunc([]string{t.skill, name}, func(skill string) bool {
-		ok, err := path.Match(glob, skill)
-		return ok && err == nil
-	})
 }
 
 // fits holds the task's input to a contract, but for the fields that wait for another task's output.

@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"cmp"
 	"reflect"
 	"time"
 
@@ -57,6 +58,17 @@ type Target struct {
 	Ensemble int `json:"ensemble,omitempty"`
 	// ParseText tells that the step declares an output schema.
 	ParseText bool `json:"parse_text,omitempty"`
+}
+
+// Under gives the target's route under a contract, with no place yet.
+func (t Target) Under(c plan.Contract) Route {
+	route := Route{
+		Skill: c.Skill, Version: c.Version, Selector: t.Selector, Crowded: c.Concurrency > 0, Cache: t.Cache,
+		Timeout:   cmp.Or(t.Timeout, c.Timeout, plan.Duration(plan.DefaultCallTimeout)),
+		ParseText: t.ParseText || !c.Output.IsZero(),
+	}
+	route.Idempotent, route.ReadOnly = c.Promises(t.Idempotent, t.ReadOnly)
+	return route
 }
 
 // Equal tells that two targets have one route.

@@ -97,3 +97,9 @@ type Exceeded struct {
 	// Grants is how often that limit had been raised.
 	Grants int `json:"grants"`
 }
+
+// Amount is the limit as the flow gives it, which is also what each grant adds.
+func (e Exceeded) Amount() any {
+	limits := e.Budget.Limits
+	return map[string]any{"calls": limits.Calls, "tokens": limits.Tokens, "cost": limits.Cost}[e.Limit]
+}

@@ -3,8 +3,6 @@ package runs
 import (
 	"context"
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/reachflow/reachflow/internal/plan"
@@ -37,11 +35,6 @@ func (s *Service) Callers(ctx context.Context, namespace, skill, defaultVersion 
 }
 
 func calls(p *plan.Flow, skill, version string, isDefault bool) (found bool) {
-	allows := func(glob string) bool {
-		bare, _ := path.Match(glob, skill) // a stored plan has no bad glob
-		whole, _ := path.Match(glob, skill+"@"+version)
-		return bare || whole
-	}
 	plan.Walk(p.Steps, func(step *plan.Step) bool {
 		if found || step.Call == nil {
 			return !found
@@ -50,7 +43,7 @@ func calls(p *plan.Flow, skill, version string, isDefault bool) (found bool) {
 			name, pinned, _ := strings.Cut(plan.AsText(named), "@")
 			found = name == skill && (pinned == version || pinned == "" && isDefault)
 		} else {
-			found = slices.ContainsFunc(step.Call.Allow, allows)
+			found = plan.Allows(step.Call.Allow, skill+"@"+version)
 		}
 		return !found
 	})
